@@ -1,0 +1,41 @@
+//! Every result table. `docs/methods.md` defines the values.
+
+pub(crate) mod activity;
+mod by_repo;
+pub(crate) mod compare;
+mod contamination;
+mod correlations;
+mod discovery;
+mod leaderboard;
+pub(crate) mod like_for_like;
+pub(crate) mod pool;
+pub(crate) mod repeats;
+mod repos;
+mod separability;
+pub(crate) mod types;
+pub(crate) mod validity;
+
+pub use activity::FIX_ACTIVITY;
+pub use by_repo::{BY_REPO, POOLED, ROW_MEANS};
+pub use compare::{BUDGET, COMBINATIONS, COMPARE, REACH, UNIQUE};
+pub use contamination::{CONTAMINATION, CUTOFFS};
+pub use correlations::CORRELATIONS;
+pub use discovery::{DISCOVERY, GROWTH, SPECTRUM, UNION_BOUND};
+pub use leaderboard::{LEADERBOARD, RUNS};
+pub use like_for_like::{HARNESS, LIKE_FOR_LIKE, common_repos};
+pub use pool::{BUG_POOL, FIX_POSITIONS, HELD_OUT, POOL_PARAMETERS};
+pub use repeats::{ENSEMBLE, OVERLAP, REDISCOVERY, RERUNS};
+pub use repos::{REPO_SUMMARY, REPOS};
+pub use separability::SEPARABILITY;
+pub use types::{DIVERGENCE, FAMILIES, TAXONOMY, TRIGGERS};
+pub use validity::{AGREEMENT, EXTRAPOLATION, KAPPA, VALIDITY, VALIDITY_SPLIT};
+
+use probe_model::display::counted;
+use probe_stats::bootstrap::FEWEST_UNITS;
+
+fn too_few_repos(repos: usize) -> String {
+    format!(
+        "No intervals: resampling needs at least {FEWEST_UNITS} repositories, and this uses {}.",
+        counted(repos, "repository")
+    )
+}
