@@ -1,0 +1,122 @@
+//! A result table as text, in each of its formats.
+
+use anyhow::Result;
+use probe_figures::typeset;
+use probe_formats::guard_formula;
+use probe_model::{Job, Origin, Row, Table};
+use serde::Deserialize;
+use serde_json::Value;
+use ts_rs::TS;
+
+use crate::session::Answer;
+use crate::{Missing, Request, Session};
+
+/// The columns that carry an exported table's provenance, where its format has no comments.
+pub(crate) const STAMP_COLUMNS: [&str; 3] = ["origin", "digest", "command"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum TableFormat {
+    Text,
+    Json,
+    Csv,
+    Md,
+    Tex,
+}
+
+impl TableFormat {
+    pub const ALL: [Self; 5] = [Self::Text, Self::Json, Self::Csv, Self::Md, Self::Tex];
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Text => "txt",
+            Self::Json => "json",
+            Self::Csv => "csv",
+            Self::Md => "md",
+            Self::Tex => "tex",
+        }
+    }
+
+    pub fn from_extension(extension: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|format| format.extension().eq_ignore_ascii_case(extension))
+    }
+}
+
+pub struct TableText {
+    pub text: String,
+    /// Why it has no rows.
+    pub missing: Option<Missing>,
+    pub notes: Vec<String>,
+}
+
+impl Session {
+    /// JSON, CSV and plain text carry the digest and the command only where `is_export`, so that
+    /// what is piped to another program can be compared between studies.
+    pub fn table_text(&self, request: &Request, format: TableFormat, is_export: bool, job: &Job) -> Result<TableText> {
+        let Answer { request, table, missing, notes } = self.answer(request, job)?;
+        Ok(TableText { text: self.spell(&table, &request, format, is_export)?, missing, notes })
+    }
+
+    pub(crate) fn provenance(&self, command: &str) -> String {
+        format!(
+            "PROBE Workbench, {} study, digest {}: {command}",
+            self.dataset.facts.about.origin.as_str(),
+            self.digest
+        )
+    }
+
+    pub(crate) fn spell(
+        &self,
+        table: &Table,
+        request: &Request,
+        format: TableFormat,
+        is_export: bool,
+    ) -> Result<String> {
+        let (origin, command) = (self.dataset.facts.about.origin, request.command("table", "STUDY", &[]));
+        let (footnotes, provenance) = (Vec::from_iter(self.origin_note()), self.provenance(&command));
+        let stamps = if is_export { 3 } else { usize::from(origin == Origin::Simulated) };
+        let stamp: Vec<(&str, &str)> =
+            STAMP_COLUMNS.into_iter().zip([origin.as_str(), &self.digest, &command]).take(stamps).collect();
+        Ok(match format {
+            TableFormat::Text if is_export => format!(
+                "{}{}\n",
+                typeset::text(&table.printed(), &footnotes),
+                probe_model::display::one_line(&provenance)
+            ),
+            TableFormat::Text => typeset::text(&table.printed(), &footnotes),
+            TableFormat::Md => typeset::markdown(&table.printed(), &footnotes, &provenance),
+            TableFormat::Tex => typeset::latex(&table.printed(), &footnotes, &provenance),
+            TableFormat::Json => json(table, &stamp),
+            TableFormat::Csv => csv(table, &stamp)?,
+        })
+    }
+}
+
+fn json(table: &Table, stamp: &[(&str, &str)]) -> String {
+    let line = |row: &Row| {
+        let stamp = stamp.iter().map(|(name, value)| ((*name).to_owned(), Value::from(*value)));
+        format!("\n  {}", Value::Object(row.clone().into_iter().chain(stamp).collect()))
+    };
+    format!(
+        "[{}{}]\n",
+        table.rows.iter().map(line).collect::<Vec<_>>().join(","),
+        if table.rows.is_empty() { "" } else { "\n" }
+    )
+}
+
+pub(crate) fn csv_cell(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => guard_formula(text).into_owned(),
+        _ => value.to_string(),
+    }
+}
+
+fn csv(table: &Table, stamp: &[(&str, &str)]) -> Result<String> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(table.columns.iter().map(|column| column.name).chain(stamp.iter().map(|stamp| stamp.0)))?;
+    for row in &table.rows {
+        writer.write_record(row.values().map(csv_cell).chain(stamp.iter().map(|stamp| stamp.1.to_owned())))?;
+    }
+    Ok(String::from_utf8(writer.into_inner()?)?)
+}

@@ -1,0 +1,183 @@
+//! Checking an exported table against the study, by computing it again.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result, bail};
+use probe_model::display::counted;
+use probe_model::{Job, Row};
+use regex::Regex;
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::table_text::{STAMP_COLUMNS, csv_cell};
+use crate::{Request, Session, TableFormat, views};
+
+const MOST_DIFFERENCES: usize = 20;
+
+static PROVENANCE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"PROBE Workbench, \w+ study, digest ([0-9a-f]{64}): (probe table .*?)( -->)?\s*$")
+        .expect("the pattern is valid")
+});
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct TableCheck {
+    pub file: String,
+    /// What the table was taken to be.
+    pub command: String,
+    pub differences: Vec<String>,
+}
+
+/// A row's cells by column, each as a CSV file spells it.
+type Cells = Vec<(String, String)>;
+
+impl Session {
+    /// A table that does not say how it was made is taken to be under `unstamped`'s filter and options.
+    pub fn check_table(&self, path: &Path, unstamped: &Request, job: &Job) -> Result<TableCheck> {
+        let check = || {
+            let text = std::fs::read_to_string(path)?;
+            let text = text.trim_start_matches('\u{feff}');
+            match TableFormat::from_extension(&crate::export::extension(path)) {
+                Some(TableFormat::Csv) => self.check_rows(csv_rows(text)?, unstamped, job),
+                Some(TableFormat::Json) => {
+                    self.check_rows(serde_json::from_str::<Vec<Row>>(text)?.iter().map(cells).collect(), unstamped, job)
+                }
+                Some(format) => self.check_lines(text, format, job),
+                None => bail!("it does not end in .csv, .json, .tex, .md or .txt"),
+            }
+        };
+        let (request, mut differences) = check().with_context(|| format!("cannot check {}", path.display()))?;
+        if differences.len() > MOST_DIFFERENCES {
+            let more = differences.split_off(MOST_DIFFERENCES).len();
+            differences.push(format!("…and {more} more"));
+        }
+        Ok(TableCheck {
+            file: path.display().to_string(),
+            command: request.command("table", "STUDY", &[]),
+            differences,
+        })
+    }
+
+    fn foreign_digest(&self, digest: &str) -> Option<String> {
+        (digest.len() != 64 || !self.answers_to(digest))
+            .then(|| format!("it was exported from other records, whose digest is {digest}"))
+    }
+
+    fn check_rows(&self, mut rows: Vec<Cells>, unstamped: &Request, job: &Job) -> Result<(Request, Vec<String>)> {
+        let Some(first) = rows.first().cloned() else { bail!("it has no rows") };
+        let stamp = |column: &str| first.iter().find(|cell| cell.0 == column).map(|cell| cell.1.as_str());
+        rows.iter_mut().for_each(|row| row.retain(|cell| !STAMP_COLUMNS.contains(&cell.0.as_str())));
+
+        let requests: Vec<Request> = match stamp("command") {
+            Some(command) => vec![Request::from_command(command).context("its command column cannot be read")?],
+            None => views::tables()
+                .filter(|table| rows[0].iter().all(|cell| table.columns().iter().any(|column| column.name == cell.0)))
+                .map(|table| Request::new(table.name(), &unstamped.filter, &unstamped.options))
+                .collect(),
+        };
+        let mut outcomes = Vec::new();
+        for request in requests {
+            let answer = self.answer(&request, job)?;
+            outcomes.push((answer.request, compare_rows(&rows, answer.table.rows.iter().map(cells).collect())));
+        }
+        let (request, differences) = outcomes
+            .into_iter()
+            .min_by_key(|outcome| outcome.1.len())
+            .context("its columns are not those of any result table")?;
+        let origin = self.dataset.facts.about.origin.as_str();
+        let mislabelled = stamp("origin")
+            .filter(|stated| *stated != origin)
+            .map(|stated| format!("it says {stated}, and the study is {origin}"));
+        Ok((
+            request,
+            stamp("digest")
+                .and_then(|digest| self.foreign_digest(digest))
+                .into_iter()
+                .chain(mislabelled)
+                .chain(differences)
+                .collect(),
+        ))
+    }
+
+    /// A typeset table has to have the lines that the study gives, in any order and however spaced.
+    fn check_lines(&self, text: &str, format: TableFormat, job: &Job) -> Result<(Request, Vec<String>)> {
+        let stamp = text
+            .lines()
+            .find_map(|line| PROVENANCE.captures(line))
+            .context("it lacks the line that says how it was made")?;
+        let command = if format == TableFormat::Md {
+            stamp[2].replace("&gt;", ">").replace("&amp;", "&")
+        } else {
+            stamp[2].to_owned()
+        };
+        let request = Request::from_command(&command).context("its command cannot be read")?;
+        let lines = |text: &str| -> Vec<String> {
+            let is_content = |line: &&str| {
+                line.chars().any(char::is_alphanumeric) && !PROVENANCE.is_match(line) && !line.starts_with('%')
+            };
+            text.lines().filter(is_content).map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+        };
+        let mut expected = lines(&self.table_text(&request, format, true, job)?.text);
+        let mut differences = Vec::from_iter(self.foreign_digest(&stamp[1]));
+        for line in lines(text) {
+            match expected.iter().position(|known| *known == line) {
+                Some(place) => drop(expected.remove(place)),
+                None => differences.push(format!("the file has:    {line}")),
+            }
+        }
+        differences.extend(expected.into_iter().map(|line| format!("the study gives: {line}")));
+        Ok((request, differences))
+    }
+}
+
+fn cells(row: &Row) -> Cells {
+    let cell = |(name, value): (&String, &serde_json::Value)| (name.clone(), csv_cell(value));
+    row.iter().map(cell).collect()
+}
+
+fn csv_rows(text: &str) -> Result<Vec<Cells>> {
+    let mut reader = csv::Reader::from_reader(text.as_bytes());
+    let names: Vec<String> = reader.headers()?.iter().map(str::to_owned).collect();
+    reader.records().map(|record| Ok(names.iter().cloned().zip(record?.iter().map(str::to_owned)).collect())).collect()
+}
+
+/// Pairs each row with its equal, and each one left with the nearest, to name the cells that differ.
+fn compare_rows(actual: &[Cells], mut expected: Vec<Cells>) -> Vec<String> {
+    // Another order of the same records can change a mean's last bit.
+    let is_same = |a: &str, b: &str| {
+        a == b
+            || a.parse::<f64>()
+                .ok()
+                .zip(b.parse::<f64>().ok())
+                .is_some_and(|(a, b)| (a - b).abs() <= 1e-9 * a.abs().max(1e-3))
+    };
+    let differing = |row: &Cells, other: &Cells| -> Vec<String> {
+        let describe = |(name, value): &(String, String)| match other.iter().find(|cell| cell.0 == *name) {
+            Some((_, own)) if is_same(value, own) => None,
+            Some((_, own)) => Some(format!("column {name}: the file has {value:?}, and the study gives {own:?}")),
+            None => Some(format!("column {name}: the table has no such column")),
+        };
+        row.iter().filter_map(describe).collect()
+    };
+    let mut unpaired = Vec::new();
+    for (number, row) in (1..).zip(actual) {
+        match expected.iter().position(|other| differing(row, other).is_empty()) {
+            Some(place) => drop(expected.remove(place)),
+            None => unpaired.push((number, row)),
+        }
+    }
+    let mut differences = Vec::new();
+    for (number, row) in unpaired {
+        let nearest = (0..expected.len()).min_by_key(|&place| differing(row, &expected[place]).len());
+        let causes = nearest.map_or_else(
+            || vec!["the study gives no such row".to_owned()],
+            |place| differing(row, &expected.remove(place)),
+        );
+        differences.extend(causes.into_iter().map(|cause| format!("data row {number}, {cause}")));
+    }
+    differences.extend(
+        (!expected.is_empty())
+            .then(|| format!("the file lacks {} that the study gives", counted(expected.len(), "row"))),
+    );
+    differences
+}
