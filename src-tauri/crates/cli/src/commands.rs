@@ -113,7 +113,10 @@ fn figure_targets<'n>(
         ([name], Some(_), _) => return Ok(vec![(name, output.to_owned())]),
         (_, Some(_), _) => "several figures need a folder after -o, and --format".to_owned(),
         (_, None, Some(format)) => {
-            return Ok(names.iter().map(|name| (name, output.join(format!("{name}.{}", format.extension())))).collect());
+            return Ok(names
+                .iter()
+                .map(|name| (name, output.join(format!("{name}.{}", format.extension()))))
+                .collect());
         }
         (_, None, None) => "give -o a file that ends in .svg, .pdf or .png, or a folder and --format".to_owned(),
     };

@@ -13,7 +13,8 @@ use tempfile::TempDir;
 use crate::folder::{Folder, is_plain_name};
 use crate::{ABOUT_FILE, DIGEST_KEY, GUARD_KEY, formula_guard};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum ExportFormat {
     Csv,
     Jsonl,

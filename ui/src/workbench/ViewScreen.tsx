@@ -1,0 +1,104 @@
+import { Tabs } from "radix-ui";
+import { useRef } from "react";
+import type { ReactElement, ReactNode } from "react";
+import { backend } from "../backend";
+import { useJobQuery } from "../backend/jobs";
+import type { Request, StudyInfo, Theme, Tip, ViewInfo } from "../backend/types";
+import { Failure, MissingData, Notes } from "../components/Notices";
+import { Working } from "../components/Working";
+import { InteractiveFigure } from "../figure/InteractiveFigure";
+import { inchesFor } from "../figure/scale";
+import { useWidth } from "../hooks";
+import { capitalised } from "../text";
+import { OptionControls } from "./OptionControls";
+import { TablePane, tableOf } from "./TablePane";
+
+const TABS = ["figure", "table", "method"] as const;
+export type Tab = (typeof TABS)[number];
+
+interface Props {
+  study: StudyInfo;
+  view: ViewInfo;
+  request: Request;
+  theme: Theme;
+  tab: Tab;
+  table: string | undefined;
+  selected: Tip | undefined;
+  /** The steps to offer where the view lacks its data. */
+  remedies: ReactNode;
+  onTab: (tab: Tab) => void;
+  onTable: (table: string) => void;
+  onOptions: (options: Request["options"]) => void;
+  onSelect: (tip: Tip) => void;
+}
+
+export function ViewScreen(props: Props): ReactElement {
+  const { study, view, request, theme, tab, remedies } = props;
+  const root = useRef<HTMLDivElement>(null);
+  const width = useWidth(root);
+  const inches = inchesFor(width);
+  const { query, job } = useJobQuery(
+    ["page", request, inches, theme],
+    (number) => backend.page(number, request, inches, theme),
+    width > 0,
+  );
+  const page = query.isError ? undefined : query.data;
+  const specs = view.options.filter(({ name }) => name !== "overlay" || study.origin !== "published");
+  const configs = request.filter.configs.length > 0 ? request.filter.configs : study.choices.configs;
+
+  return (
+    <Tabs.Root
+      ref={root}
+      className="screen view"
+      aria-busy={query.isFetching || query.isPending}
+      value={tab}
+      onValueChange={(name) => props.onTab(name as Tab)}
+    >
+      <header>
+        <h1>{view.title}</h1>
+        <p className="sentence">{page?.sentence}</p>
+        <div className="tab-row">
+          <Tabs.List aria-label="Show as">
+            {TABS.map((name) => (
+              <Tabs.Trigger key={name} value={name}>
+                {capitalised(name)}
+              </Tabs.Trigger>
+            ))}
+          </Tabs.List>
+          <OptionControls {...{ specs, configs }} options={request.options} onChange={props.onOptions} />
+        </div>
+      </header>
+      <Tabs.Content value="figure" className="pane" tabIndex={-1}>
+        {query.isFetching && <Working what="Computing" job={job} />}
+        {query.isError && !query.isFetching && <Failure error={query.error} onRetry={() => void query.refetch()} />}
+        {page?.missing && <MissingData missing={page.missing}>{remedies}</MissingData>}
+        {page?.figure && (
+          <InteractiveFigure
+            figure={page.figure}
+            description={page.sentence ?? view.title}
+            selected={props.selected}
+            onSelect={props.onSelect}
+          />
+        )}
+        {page && <Notes notes={page.notes} />}
+      </Tabs.Content>
+      <Tabs.Content value="table" className="pane">
+        <TablePane
+          {...{ view, remedies }}
+          request={{ ...request, name: tableOf(view, props.table) }}
+          onTable={props.onTable}
+        />
+      </Tabs.Content>
+      <Tabs.Content value="method" className="pane method">
+        {view.in_paper && <p className="muted">In the PROBE paper: {view.in_paper}.</p>}
+        <ul>
+          {view.method.map((paragraph) => (
+            <li key={paragraph}>
+              {paragraph.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
+            </li>
+          ))}
+        </ul>
+      </Tabs.Content>
+    </Tabs.Root>
+  );
+}
