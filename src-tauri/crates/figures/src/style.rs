@@ -75,7 +75,7 @@ impl Palette {
             Theme::Dark => colorous::CIVIDIS.eval_continuous(level),
         };
         let fill = RGBColor(fill.r, fill.g, fill.b);
-        (fill, hex(if luminance(fill) > 0.2 { 0x10141a } else { 0xffffff }))
+        (fill, hex(if luminance(fill) > 0.27 { 0x10141a } else { 0xffffff }))
     }
 }
 

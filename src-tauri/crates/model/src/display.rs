@@ -49,7 +49,7 @@ pub fn points(difference: f64) -> String {
 
 pub fn money(usd: f64) -> String {
     let decimals = match usd {
-        _ if usd >= 100.0 || usd.fract() == 0.0 => 0,
+        _ if usd >= 10.0 || usd.fract() == 0.0 => 0,
         _ if usd >= 0.01 => 2,
         _ => 4,
     };

@@ -95,7 +95,7 @@ pub(crate) struct Scale {
     /// In logarithms, on a logarithmic axis.
     low: f64,
     high: f64,
-    start: f64,
+    pub start: f64,
     end: f64,
     unit: Unit,
     logarithmic: bool,

@@ -106,12 +106,10 @@ impl Grid {
         let words = self.columns.iter().flat_map(|name| name.split([' ', '/']));
         let lies_flat = font.widest(words) <= width && font.widest(&self.columns) <= 2.6 * width;
         let side_by_side = ((layout.cell_width / font.line_height()) as usize).clamp(1, 2);
-        // Two short lines take less height than one long one, where the column is wide enough.
-        let length = if side_by_side > 1 {
-            (0.62 * font.widest(&self.columns)).clamp(44.0, TALLEST_HEADER)
-        } else {
-            TALLEST_HEADER
-        };
+        // Long names take two lines where the column is wide enough, at the least height that cuts none.
+        let is_whole =
+            |length: &f64| self.columns.iter().all(|name| font.wrap(name, *length, usize::MAX).len() <= side_by_side);
+        let length = [56.0, 68.0, 82.0].into_iter().find(is_whole).unwrap_or(TALLEST_HEADER);
         let wrap = |column: usize| {
             let font = font.bold_if(is_summary(column));
             if lies_flat {

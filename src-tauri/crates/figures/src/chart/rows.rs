@@ -8,6 +8,8 @@ use crate::style::{Colour, Marker, Stroke};
 
 const ROW_HEIGHT: f64 = 10.5;
 const PANEL_GAP: f64 = 7.0;
+/// Between a panel's values and its plot. They stand first, so that no value lies beside another panel's mark.
+const VALUE_GAP: f64 = 4.5;
 const NARROWEST_PLOT: f64 = 32.0;
 
 pub(crate) struct RowChart {
@@ -73,6 +75,8 @@ impl Row {
 enum Mark {
     Dot(Marker),
     Range(Colour),
+    /// A range that does not stretch the axis, and ends in an arrow where it runs past it.
+    LooseRange(Colour),
     Bar(Colour),
 }
 
@@ -94,6 +98,10 @@ impl Cell {
 
     pub fn range(self, low: Option<f64>, high: Option<f64>, colour: Colour) -> Self {
         self.with(Mark::Range(colour), low, high)
+    }
+
+    pub fn loose_range(self, low: Option<f64>, high: Option<f64>, colour: Colour) -> Self {
+        self.with(Mark::LooseRange(colour), low, high)
     }
 
     pub fn bar(self, from: f64, to: Option<f64>, colour: Colour) -> Self {
@@ -119,7 +127,8 @@ impl RowChart {
     pub fn draw(mut self, canvas: &mut Canvas) {
         for row in &self.rows {
             for (panel, cell) in self.panels.iter_mut().zip(&row.cells) {
-                let values = cell.marks.iter().flat_map(|mark| mark.1).chain(panel.reference);
+                let firm = cell.marks.iter().filter(|mark| !matches!(mark.0, Mark::LooseRange(_)));
+                let values = firm.flat_map(|mark| mark.1).chain(panel.reference);
                 panel.axis = panel.axis.take().map(|axis| axis.spanning(values));
             }
         }
@@ -156,7 +165,7 @@ impl RowChart {
         match (texts.fold(0.0, f64::max), &self.panels[panel]) {
             (width, Panel { axis: None, title, .. }) => width.max(Font::LABEL.widest(title.split(' '))),
             (0.0, _) => 0.0,
-            (width, _) => width + 3.0,
+            (width, _) => width + VALUE_GAP,
         }
     }
 
@@ -175,7 +184,11 @@ impl RowChart {
             let panel = &self.panels[index];
             let plot_width = panel.axis.as_ref().map_or(0.0, |_| NARROWEST_PLOT + spare * panel.weight / weights);
             let area = Rect::new(x + PANEL_GAP, 0.0, plot_width + text_widths[index], 0.0);
-            columns.push((index, area, panel.axis.as_ref().map(|axis| axis.scale(area.x, area.x + plot_width, 3.5))));
+            columns.push((
+                index,
+                area,
+                panel.axis.as_ref().map(|axis| axis.scale(area.right() - plot_width, area.right(), 3.5)),
+            ));
             x = area.right();
         }
         self.draw_titles(canvas, &columns);
@@ -224,7 +237,7 @@ fn draw_axis(canvas: &mut Canvas, scale: &Scale, area: Rect, top: f64, reference
         let half = Font::SMALL.width(&tick.label) / 2.0;
         // A label may lean into the gaps beside its panel, but not into the next one or off the page.
         let limit = (area.right() + PANEL_GAP / 2.0 - 1.0).min(canvas.left() + canvas.width() + 1.0);
-        if tick.at - half >= area.x - PANEL_GAP / 2.0 - 3.0 * f64::from(tick.at == area.x) && tick.at + half <= limit {
+        if tick.at - half >= area.x - PANEL_GAP / 2.0 - 1.0 && tick.at + half <= limit {
             canvas.text(&tick.label, (tick.at, bottom + 6.5), canvas.muted(Font::SMALL, Align::Middle));
         }
     }
@@ -254,14 +267,19 @@ fn draw_row(
     canvas.hit(strip, row.tip.as_ref());
     for (index, area, scale) in columns {
         let cell = &row.cells[*index];
-        canvas.text(&cell.text, (area.right(), y), pen);
+        canvas.text(&cell.text, (scale.map_or(area.right(), |scale| scale.start - VALUE_GAP), y), pen);
         let Some(scale) = scale else { continue };
         for (mark, values, tip) in &cell.marks {
             let [from, to] = values.map(|value| scale.at(value));
             let span = |half_height: f64| Rect::between((from, y - half_height), (to, y + half_height));
             match *mark {
                 Mark::Dot(marker) => canvas.mark((from, y), marker),
-                Mark::Range(colour) => canvas.line([(from, y), (to, y)], Stroke::new(colour, 1.1)),
+                Mark::Range(colour) | Mark::LooseRange(colour) => {
+                    canvas.line([(from, y), (to, y)], Stroke::new(colour, 1.1));
+                    if to >= area.right() - 1e-6 {
+                        canvas.line([(to - 2.0, y - 2.0), (to, y), (to - 2.0, y + 2.0)], Stroke::new(colour, 0.9));
+                    }
+                }
                 Mark::Bar(colour) => canvas.fill(span(3.3), colour),
             }
             canvas.hit(

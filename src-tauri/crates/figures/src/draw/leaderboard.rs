@@ -34,7 +34,9 @@ impl ScorePanels {
 
     fn cells(&self, canvas: &Canvas, score: &Score, marker: Marker) -> Vec<Cell> {
         let cell = |value, low, high| {
-            Cell::text(percent_text(value)).range(low, high, canvas.palette.faint(marker.colour)).dot(value, marker)
+            // A score on a few repositories has so wide an interval that it would squeeze all the others.
+            let range = if marker.hollow { Cell::loose_range } else { Cell::range };
+            range(Cell::text(percent_text(value)), low, high, canvas.palette.faint(marker.colour)).dot(value, marker)
         };
         let mut cells = vec![
             cell(score.recall, score.recall_low, score.recall_high),
