@@ -24,6 +24,6 @@ pub use probe_figures::output::ImageFormat;
 pub use probe_figures::{Theme, venue};
 pub use probe_formats::ExportFormat;
 pub use redact::Redaction;
-pub use request::{Options, Request, UsageError};
+pub use request::{Options, Request, UsageError, is_usage_error};
 pub use session::{Page, Session, StudyInfo, TableState};
 pub use table_text::{TableFormat, TableText};

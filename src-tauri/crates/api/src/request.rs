@@ -16,6 +16,10 @@ pub type Options = BTreeMap<String, String>;
 #[error("{0}")]
 pub struct UsageError(pub String);
 
+pub fn is_usage_error(error: &anyhow::Error) -> bool {
+    error.is::<UsageError>() || matches!(error.downcast_ref(), Some(probe_analysis::Error::UnknownValue { .. }))
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
 pub struct Request {
     pub name: String,

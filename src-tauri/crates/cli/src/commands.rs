@@ -134,7 +134,7 @@ fn figures(session: &Session, targets: &[(&String, PathBuf)], asked: &Request, s
                 exported.notes.iter().for_each(|note| tell("note", &format!("{name}: {note}")));
                 print_path(target)?;
             }
-            Err(error) if error.is::<UsageError>() => return Err(error),
+            Err(error) if probe_api::is_usage_error(&error) => return Err(error),
             Err(error) => {
                 tell("error", &format!("{error:#}"));
                 is_complete = false;

@@ -8,7 +8,6 @@ mod view_options;
 use std::process::ExitCode;
 
 use clap::Parser;
-use probe_api::UsageError;
 
 fn main() -> ExitCode {
     match commands::run(arguments::Arguments::parse().command) {
@@ -16,7 +15,7 @@ fn main() -> ExitCode {
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
             terminal::tell("error", &format!("{error:#}"));
-            if error.is::<UsageError>() { ExitCode::from(2) } else { ExitCode::FAILURE }
+            if probe_api::is_usage_error(&error) { ExitCode::from(2) } else { ExitCode::FAILURE }
         }
     }
 }

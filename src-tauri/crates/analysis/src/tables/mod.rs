@@ -33,6 +33,13 @@ pub use validity::{AGREEMENT, EXTRAPOLATION, KAPPA, VALIDITY, VALIDITY_SPLIT};
 use probe_model::display::counted;
 use probe_stats::bootstrap::FEWEST_UNITS;
 
+fn no_complete_run() -> crate::Error {
+    crate::Error::missing(
+        "No run is scored on every repository in view.",
+        "Narrow the filter to the repositories that the runs share.",
+    )
+}
+
 fn too_few_repos(repos: usize) -> String {
     format!(
         "No intervals: resampling needs at least {FEWEST_UNITS} repositories, and this uses {}.",

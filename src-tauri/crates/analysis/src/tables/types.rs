@@ -189,10 +189,7 @@ fn divergence(scope: &Scope, notes: &mut Notes) -> Result<Vec<Distance>> {
     if agents.is_empty() {
         scope.require_scores()?;
         return Err(match scope.complete_configs().len() {
-            0 => Error::missing(
-                "No run is scored on every repository in view.",
-                "Narrow the filter to the repositories that the runs share.",
-            ),
+            0 => super::no_complete_run(),
             _ => Error::missing(
                 "The findings in view have no types, so there is no distribution to set against the reference set's.",
                 "Import the findings with a category column.",

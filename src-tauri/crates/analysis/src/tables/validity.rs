@@ -7,7 +7,7 @@ use probe_model::results::{AgreementScore, Extrapolation, GradeCounts, PanelScor
 use probe_stats::proportion::{agreement, clopper_pearson};
 use probe_stats::{mean, ratio};
 
-use super::{BUG_POOL, LEADERBOARD};
+use super::{BUG_POOL, LEADERBOARD, no_complete_run};
 use crate::analysis::Notes;
 use crate::dataset::distinct;
 use crate::scope::mask;
@@ -153,7 +153,12 @@ fn extrapolation(scope: &Scope, notes: &mut Notes) -> Result<Vec<Extrapolation>>
     if pool.iter().any(|fit| fit.converged == Some(false)) {
         notes.push("The extrapolation includes a fit of the bug pool that has not converged.".to_owned());
     }
-    let rows = scores.iter().map(|score| {
+    // The ceiling is the whole view's, and says nothing of a score on a part of it.
+    let complete = super::by_repo::complete_configs(scope, notes)?;
+    if complete.is_empty() {
+        return Err(no_complete_run());
+    }
+    let rows = scores.iter().filter(|score| complete.contains(&score.config)).map(|score| {
         let sampled = panel.iter().find(|row| row.config == score.config);
         let (precision, validity) =
             (sampled.and_then(|row| row.precision).or(score.precision), sampled.and_then(|row| row.validity));

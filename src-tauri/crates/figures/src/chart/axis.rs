@@ -119,7 +119,7 @@ impl Scale {
         let fit = |ticks: &Vec<Tick>| {
             ticks.windows(2).all(|pair| (pair[1].at - pair[0].at).abs() >= (room(&pair[0]) + room(&pair[1])) / 2.0)
         };
-        let most = (((self.end - self.start).abs() / 22.0) as usize).clamp(4, 11);
+        let most = (((self.end - self.start).abs() / 17.0) as usize).clamp(5, 11);
         let candidates = (1..=most).rev().map(|count| self.label(&self.round_values(count)));
         candidates.filter(|ticks| !ticks.is_empty()).find(fit).unwrap_or_default()
     }

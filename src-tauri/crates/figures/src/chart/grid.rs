@@ -9,6 +9,7 @@ use crate::geometry::Rect;
 use crate::style::Stroke;
 
 const ROW_HEIGHT: f64 = 10.5;
+const PROFILE_HEIGHT: f64 = 34.0;
 const WIDEST_CELL: f64 = 56.0;
 const TALLEST_HEADER: f64 = 96.0;
 /// The space that sets a summary row or column apart.
@@ -31,6 +32,8 @@ pub(crate) enum RowKind {
     Plain,
     /// Pools the rows above it.
     Summary,
+    /// A summary drawn as bars, with a dashed line at their mean.
+    Profile,
 }
 
 pub(crate) struct GridRow {
@@ -138,7 +141,7 @@ impl Grid {
         canvas.y += 2.5;
 
         for (index, (row, lines)) in self.rows.iter().zip(&layout.labels).enumerate() {
-            let follows_summary = index > 0 && self.rows[index - 1].kind == RowKind::Summary;
+            let follows_summary = index > 0 && self.rows[index - 1].kind != RowKind::Plain;
             canvas.y += if follows_summary {
                 2.0 * BREAK
             } else if row.kind == RowKind::Summary && index > 0 {
@@ -146,17 +149,18 @@ impl Grid {
             } else {
                 0.0
             };
-            let height = ROW_HEIGHT + lines.len().saturating_sub(1) as f64 * LABEL.line_height();
+            let height = if row.kind == RowKind::Profile { PROFILE_HEIGHT } else { ROW_HEIGHT }
+                + lines.len().saturating_sub(1) as f64 * LABEL.line_height();
             let middle = canvas.y + height / 2.0;
             canvas.lines(lines, (layout.label_right, middle), canvas.ink(row.font(), Align::End));
             canvas.text(&row.side, (layout.cells_left - 3.0, middle), canvas.muted(font, Align::End));
-            for column in columns.clone() {
-                draw_cell(
-                    canvas,
-                    &row.cells[column],
-                    Rect::new(left(column), canvas.y, layout.cell_width, height),
-                    layout.highest,
-                );
+            let top = canvas.y;
+            let areas = columns
+                .clone()
+                .map(|column| (&row.cells[column], Rect::new(left(column), top, layout.cell_width, height)));
+            match row.kind {
+                RowKind::Profile => draw_profile(canvas, row, areas.collect()),
+                _ => areas.for_each(|(cell, area)| draw_cell(canvas, cell, area, layout.highest)),
             }
             canvas.y += height;
         }
@@ -165,7 +169,7 @@ impl Grid {
 
 impl GridRow {
     fn font(&self) -> Font {
-        LABEL.bold_if(self.kind == RowKind::Summary)
+        LABEL.bold_if(self.kind != RowKind::Plain)
     }
 }
 
@@ -180,6 +184,30 @@ fn draw_cell(canvas: &mut Canvas, cell: &GridCell, area: Rect, highest: f64) {
     }
     canvas.text(&cell.text, area.centre(), Pen::new(Font::SMALL.bold_if(cell.is_best), ink, Align::Middle));
     canvas.hit(area, cell.tip.as_ref());
+}
+
+fn draw_profile(canvas: &mut Canvas, row: &GridRow, cells: Vec<(&GridCell, Rect)>) {
+    let values = || row.cells.iter().filter_map(|cell| cell.value);
+    let (highest, mean) =
+        (values().fold(f64::MIN_POSITIVE, f64::max), values().sum::<f64>() / values().count().max(1) as f64);
+    let top = |area: Rect, value: f64| area.bottom() - area.height * value / highest;
+    for &(cell, area) in &cells {
+        let bar =
+            Rect::between((area.x + 0.6, top(area, cell.value.unwrap_or(0.0))), (area.right() - 0.6, area.bottom()));
+        canvas.fill(bar, canvas.palette.faint(canvas.palette.muted));
+        canvas.text(
+            &cell.text,
+            (area.centre().0, area.bottom() - ROW_HEIGHT / 2.0),
+            canvas.ink(Font::SMALL, Align::Middle),
+        );
+        canvas.hit(area, cell.tip.as_ref());
+    }
+    if let Some(((_, first), (_, last))) = cells.first().zip(cells.last()) {
+        canvas.line(
+            [(first.x, top(*first, mean)), (last.right(), top(*last, mean))],
+            Stroke::new(canvas.palette.ink, 0.6).dashed(),
+        );
+    }
 }
 
 fn draw_colour_bar(canvas: &mut Canvas, layout: &Layout, title: &str, unit: Unit) {

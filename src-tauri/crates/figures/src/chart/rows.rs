@@ -22,21 +22,26 @@ pub(crate) struct Panel {
     axis: Option<Axis>,
     /// Its share of the spare width.
     weight: f64,
+    narrowest: f64,
     /// A value to rule a line at.
     reference: Option<f64>,
 }
 
 impl Panel {
     pub fn plot(axis: Axis) -> Self {
-        Self { title: axis.title.clone(), axis: Some(axis), weight: 1.0, reference: None }
+        Self { title: axis.title.clone(), axis: Some(axis), weight: 1.0, narrowest: NARROWEST_PLOT, reference: None }
     }
 
     pub fn column(title: &str) -> Self {
-        Self { title: title.to_owned(), axis: None, weight: 0.0, reference: None }
+        Self { title: title.to_owned(), axis: None, weight: 0.0, narrowest: 0.0, reference: None }
     }
 
     pub fn weighted(self, weight: f64) -> Self {
         Self { weight, ..self }
+    }
+
+    pub fn at_least(self, narrowest: f64) -> Self {
+        Self { narrowest, ..self }
     }
 
     pub fn ruled_at(self, value: f64) -> Self {
@@ -133,12 +138,12 @@ impl RowChart {
             }
         }
         let text_widths: Vec<f64> = (0..self.panels.len()).map(|panel| self.text_width(panel)).collect();
-        let needs = |panel: usize| {
-            PANEL_GAP + text_widths[panel] + if self.panels[panel].axis.is_some() { NARROWEST_PLOT } else { 0.0 }
-        };
+        let needs = |panel: usize| PANEL_GAP + text_widths[panel] + self.panels[panel].narrowest;
         let needed: f64 = (0..self.panels.len()).map(needs).sum();
 
-        let share = (1.0 - needed / canvas.width()).clamp(0.3, if canvas.is_narrow() { 0.48 } else { 0.42 });
+        // Labels give way to the panels, but only where that lets all of them fit side by side.
+        let (left_over, most) = (1.0 - needed / canvas.width(), if canvas.is_narrow() { 0.52 } else { 0.42 });
+        let share = if left_over < 0.25 { 0.42 } else { left_over.min(most) };
         let labels: Vec<(&str, Font)> = self
             .rows
             .iter()
@@ -182,7 +187,7 @@ impl RowChart {
         let mut columns: Vec<(usize, Rect, Option<Scale>)> = Vec::new();
         for &index in band {
             let panel = &self.panels[index];
-            let plot_width = panel.axis.as_ref().map_or(0.0, |_| NARROWEST_PLOT + spare * panel.weight / weights);
+            let plot_width = panel.axis.as_ref().map_or(0.0, |_| panel.narrowest + spare * panel.weight / weights);
             let area = Rect::new(x + PANEL_GAP, 0.0, plot_width + text_widths[index], 0.0);
             columns.push((
                 index,

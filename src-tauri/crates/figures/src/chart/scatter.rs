@@ -95,23 +95,15 @@ impl Plot {
         let (area, x, y) = self.draw_axes(canvas, frame);
         let place = |point: Point| (x.at(point.0), y.at(point.1));
 
-        let mut room =
-            Room { bounds: area, markers: Vec::new(), segments: Vec::new(), labels: Vec::new(), leaders: Vec::new() };
-        for (bar, colour, tip) in &self.bars {
-            let bar = Rect::between(place((bar.x, bar.y)), place((bar.right(), bar.bottom())));
-            canvas.fill(Rect::new(bar.x + 0.3, bar.y, (bar.width - 0.6).max(0.2), bar.height), *colour);
-            canvas.hit(Rect::new(bar.x, area.y, bar.width, area.height), Some(tip));
-        }
-        for (points, stroke) in &self.lines {
-            let points: Vec<Point> = points.iter().copied().map(place).collect();
-            room.segments.extend(points.windows(2).map(|pair| (pair[0], pair[1])));
-            canvas.line(points, *stroke);
-        }
-        for spot in &self.spots {
-            canvas.mark(place(spot.at), spot.marker);
-            canvas.hit(Rect::around(place(spot.at), spot.marker.radius + 1.5), Some(&spot.tip));
-            room.markers.push(Rect::around(place(spot.at), spot.marker.radius + 0.3));
-        }
+        let lines: Vec<(Vec<Point>, Stroke)> =
+            self.lines.iter().map(|(points, stroke)| (points.iter().copied().map(place).collect(), *stroke)).collect();
+        let mut room = Room {
+            bounds: area.grown(-1.0),
+            markers: self.spots.iter().map(|spot| Rect::around(place(spot.at), spot.marker.radius + 0.3)).collect(),
+            segments: lines.iter().flat_map(|line| line.0.windows(2)).map(|pair| (pair[0], pair[1])).collect(),
+            labels: Vec::new(),
+            leaders: Vec::new(),
+        };
 
         // Names go first, and among them the most crowded, which have the fewest places to go.
         let neighbours = |spot: &Spot| {
@@ -122,18 +114,31 @@ impl Plot {
         labelled.sort_by_cached_key(|(spot, _)| {
             (!spot.is_essential, std::cmp::Reverse(if spot.is_essential { neighbours(spot) } else { 0 }))
         });
-        let mut unplaced = Vec::new();
+        let (font, mut labels, mut unplaced) = (Font::SMALL, Vec::new(), Vec::new());
         for (spot, label) in labelled {
-            let (font, colour) = (Font::SMALL, blend(spot.marker.colour, canvas.palette.ink, 0.35));
-            let lines = font.wrap(label, 0.5 * area.width, 2);
-            match room.place(place(spot.at), font.widest(&lines), lines.len() as f64 * font.line_height() - 0.6) {
-                Some(placed) => {
-                    placed.leader.into_iter().for_each(|(from, to)| canvas.line([from, to], Stroke::new(colour, 0.35)));
-                    canvas.lines(&lines, (placed.area.x, placed.area.centre().1), Pen::new(font, colour, Align::Start));
-                }
+            let text = font.wrap(label, 0.5 * area.width, 2);
+            match room.place(place(spot.at), font.widest(&text), text.len() as f64 * font.line_height() - 0.6) {
+                Some(placed) => labels.push((placed, text, blend(spot.marker.colour, canvas.palette.ink, 0.35))),
                 None if spot.is_essential => unplaced.push((Key::Marker(spot.marker), label.clone())),
                 None => {}
             }
+        }
+
+        // A label hides the grid behind it, but never the data.
+        labels.iter().for_each(|label| canvas.fill(label.0.area, canvas.palette.paper));
+        for (bar, colour, tip) in &self.bars {
+            let bar = Rect::between(place((bar.x, bar.y)), place((bar.right(), bar.bottom())));
+            canvas.fill(Rect::new(bar.x + 0.3, bar.y, (bar.width - 0.6).max(0.2), bar.height), *colour);
+            canvas.hit(Rect::new(bar.x, area.y, bar.width, area.height), Some(tip));
+        }
+        lines.into_iter().for_each(|(points, stroke)| canvas.line(points, stroke));
+        for spot in &self.spots {
+            canvas.mark(place(spot.at), spot.marker);
+            canvas.hit(Rect::around(place(spot.at), spot.marker.radius + 1.5), Some(&spot.tip));
+        }
+        for (placed, text, colour) in labels {
+            placed.leader.into_iter().for_each(|(from, to)| canvas.line([from, to], Stroke::new(colour, 0.35)));
+            canvas.lines(&text, (placed.area.x, placed.area.centre().1), Pen::new(font, colour, Align::Start));
         }
         unplaced
     }

@@ -68,12 +68,13 @@ pub fn fix_activity(canvas: &mut Canvas, months: &[MonthlyFixes]) -> String {
             GridCell { value: month.share, text, is_best: false, tip: Some(tip) }
         };
         let (label, kind) =
-            if repo.is_empty() { ("All", RowKind::Summary) } else { (short_name(repo, &names), RowKind::Plain) };
+            if repo.is_empty() { ("All", RowKind::Profile) } else { (short_name(repo, &names), RowKind::Plain) };
         GridRow { label: label.to_owned(), side: count(total), kind, cells: columns.iter().map(cell).collect() }
     };
     let rows = by_repo.iter().map(row).collect();
     let bar = Some(("Share of the row's commits (%)".to_owned(), Unit::Percent));
     Grid { columns, ends_in_summary: false, side_title: "n", rows, bar }.draw(canvas);
+    canvas.note("The bars pool the repositories, and the dashed line is an even pace.");
 
     let pooled = || months.iter().filter(|row| row.repo.is_none());
     let extremes =

@@ -162,7 +162,8 @@ pub fn separability(canvas: &mut Canvas, pairs: &[Separation]) -> String {
             .line(format!("Difference in recall: {} points", or_dash(pair.difference, points)))
             .line(
                 pair.low.zip(pair.high).map(|(low, high)| format!("95% interval: {} to {}", points(low), points(high))),
-            );
+            )
+            .line("The difference is of the means over runs; the records are the first runs'.".to_owned());
         Row::new(format!("{} − {}", pair.a, pair.b), vec![cell], tip)
     };
     let panels = vec![Panel::plot(Axis::new("Difference in recall (points)", Unit::Percent)).ruled_at(0.0)];

@@ -102,15 +102,16 @@ pub fn reruns(canvas: &mut Canvas, spreads: &[RerunSpread], runs: &[RunScore], p
         let cells = vec![
             cell(spread.recall, spread.recall_sd, |run| run.recall),
             cell(spread.precision, spread.precision_sd, |run| run.precision),
-            Cell::text(or_dash(spread.overlap, |overlap| format!("{}%", fixed(100.0 * overlap, 0)))),
+            Cell::text(or_dash(spread.overlap, |overlap| fixed(100.0 * overlap, 0))).bar(0.0, spread.overlap, faint),
         ];
         Row { is_muted: !is_own, ..Row::new(format!("{}, {} runs", spread.config, spread.runs), cells, tip) }
     };
     let mut rows: Vec<Row> = spreads.iter().map(|spread| row(spread, true)).collect();
     rows.extend((!paper.is_empty()).then(|| Row::heading(PAPER)));
     rows.extend(paper.iter().map(|spread| row(spread, false)));
-    let plot = |title: &str| Panel::plot(Axis::new(title, Unit::Percent));
-    RowChart { panels: vec![plot("Recall (%)"), plot("Precision (%)"), Panel::column("Overlap")], rows }.draw(canvas);
+    let plot = |title: &str| Panel::plot(Axis::new(title, Unit::Percent)).at_least(54.0);
+    let overlap = Panel::plot(Axis::new("Overlap (%)", Unit::Percent).with_zero().spanning([1.0])).weighted(0.4);
+    RowChart { panels: vec![plot("Recall (%)"), plot("Precision (%)"), overlap], rows }.draw(canvas);
     let mut legend = vec![(Key::Line(Stroke::new(canvas.palette.muted, 1.1)), "Mean ± standard deviation".to_owned())];
     legend.extend(has_single_runs.then(|| {
         (
@@ -130,45 +131,53 @@ pub fn reruns(canvas: &mut Canvas, spreads: &[RerunSpread], runs: &[RunScore], p
     )
 }
 
+/// One configuration is drawn as its two recalls, and several as their ratios alone.
 pub fn overlap(canvas: &mut Canvas, types: &[TypeOverlap]) -> String {
-    let human = Marker::new(Shape::Diamond, canvas.palette.ink).sized(2.2);
-    let (configs, mut rows) = (grouped(types, |row| &row.config), Vec::new());
-    for (config, own) in &configs {
-        let marker = canvas.marker_of(config);
-        rows.push(Row::heading(*config));
-        rows.extend(own.iter().map(|row| {
-            let ratio = or_dash(row.ratio, |ratio| format!("{}×", fixed(ratio, 1)));
-            let tip = Tip::new(
-                format!("{config}: {}", row.category),
-                Selection::Overlap { config: row.config.clone(), category: row.category.clone() },
-            )
-            .line(share_line("Recall on another run", row.recall_on_runs, None, row.findings, "findings"))
-            .line(share_line("Recall on the reference set", row.recall_on_human, None, as_f64(row.bugs), "bugs"))
-            .line(format!("Ratio {ratio}"));
-            let recalls = Cell::default().range(
-                row.recall_on_human,
-                row.recall_on_runs,
-                canvas.palette.faint(canvas.palette.muted),
-            );
-            Row::new(
-                &row.category,
-                vec![recalls.dot(row.recall_on_human, human).dot(row.recall_on_runs, marker), Cell::text(ratio)],
-                tip,
-            )
-        }));
-    }
-    RowChart {
-        panels: vec![
-            Panel::plot(Axis::new("Recall of one run (%)", Unit::Percent).with_zero()),
-            Panel::column("Ratio"),
-        ],
-        rows,
-    }
-    .draw(canvas);
-    let mut legend = vec![(Key::Marker(human), "On the reference set".to_owned())];
-    legend.extend(
-        configs.keys().map(|config| (Key::Marker(canvas.marker_of(config)), format!("On another run of {config}"))),
-    );
+    let (human, configs) =
+        (Marker::new(Shape::Diamond, canvas.palette.ink).sized(2.2), grouped(types, |row| &row.config));
+    let ratio = |row: &TypeOverlap| or_dash(row.ratio, |ratio| format!("{}×", fixed(ratio, 1)));
+    let tip = |row: &TypeOverlap| {
+        Tip::new(
+            format!("{}: {}", row.config, row.category),
+            Selection::Overlap { config: row.config.clone(), category: row.category.clone() },
+        )
+        .line(share_line("Recall on another run", row.recall_on_runs, None, row.findings, "findings"))
+        .line(share_line("Recall on the reference set", row.recall_on_human, None, as_f64(row.bugs), "bugs"))
+        .line(format!("Ratio {}", ratio(row)))
+    };
+    let row = |own: &Vec<&TypeOverlap>| {
+        let (first, faint) = (own[0], canvas.palette.faint(canvas.palette.muted));
+        let cells =
+            if configs.len() == 1 {
+                let recalls = Cell::default()
+                    .range(first.recall_on_human, first.recall_on_runs, faint)
+                    .dot(first.recall_on_human, human);
+                vec![recalls.dot(first.recall_on_runs, canvas.marker_of(&first.config)), Cell::text(ratio(first))]
+            } else {
+                let shown = own.iter().filter(|row| row.ratio > Some(0.0));
+                vec![shown.fold(Cell::default(), |cell, row| {
+                    cell.dot(row.ratio, canvas.marker_of(&row.config)).tip(tip(row))
+                })]
+            };
+        Row::new(&first.category, cells, tip(first))
+    };
+    let mut by_type: Vec<Vec<&TypeOverlap>> = grouped(types, |row| &row.category).into_values().collect();
+    let highest = |own: &[&TypeOverlap]| own.iter().filter_map(|row| row.ratio).fold(0.0, f64::max);
+    by_type.sort_by(|a, b| highest(b).total_cmp(&highest(a)));
+
+    let mut legend: Vec<(Key, String)> =
+        configs.keys().map(|config| (Key::Marker(canvas.marker_of(config)), (*config).to_owned())).collect();
+    let panels = if configs.len() == 1 {
+        legend[0].1 = format!("On another run of {}", legend[0].1);
+        legend.push((Key::Marker(human), "On the reference set".to_owned()));
+        vec![Panel::plot(Axis::new("Recall of one run (%)", Unit::Percent).with_zero()), Panel::column("Ratio")]
+    } else {
+        vec![
+            Panel::plot(Axis::new("Recall on another run over recall on the reference set", Unit::Plain).logarithmic())
+                .ruled_at(1.0),
+        ]
+    };
+    RowChart { panels, rows: by_type.iter().map(row).collect() }.draw(canvas);
     canvas.legend(&legend);
 
     let sentence = |(config, own): (&&str, &Vec<&TypeOverlap>)| {

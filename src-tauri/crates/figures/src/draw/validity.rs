@@ -90,7 +90,8 @@ pub fn validity(canvas: &mut Canvas, scores: &[PanelScore], splits: &[PanelSplit
 
 pub fn extrapolation(canvas: &mut Canvas, estimates: &[Extrapolation]) -> String {
     let span = |low: Option<f64>, high: Option<f64>| {
-        or_dash(low.zip(high), |(low, high)| format!("{}–{}", fixed(100.0 * low, 0), fixed(100.0 * high, 0)))
+        let ends = low.zip(high).map(|(low, high)| [low, high].map(|share| fixed(100.0 * share, 0)));
+        or_dash(ends, |[low, high]| if low == high { low } else { format!("{low}–{high}") })
     };
     let (palette, has_validity) = (canvas.palette, estimates.iter().any(|row| row.validity.is_some()));
     let (measured, valid) =
@@ -113,6 +114,8 @@ pub fn extrapolation(canvas: &mut Canvas, estimates: &[Extrapolation]) -> String
             row.extrapolated_max,
             palette.faint(measured.colour),
         );
+        let shares =
+            shares.dot(row.extrapolated_max, Marker::new(Shape::Tick, palette.faint(measured.colour)).sized(3.3));
         let mut cells = vec![shares.dot(row.precision, measured).dot(row.validity, valid), Cell::text(extrapolated)];
         cells.extend(has_validity.then(|| Cell::text(unfixed)));
         Row::new(&row.config, cells, tip)
@@ -157,12 +160,7 @@ pub fn agreement(canvas: &mut Canvas, grades: &[GradeCounts], score: &AgreementS
                 count(findings),
                 counted(total, "finding")
             ));
-            GridCell {
-                value: Some(findings as f64),
-                text: count(findings),
-                is_best: panel == grade.person,
-                tip: Some(tip),
-            }
+            GridCell { value: Some(findings as f64), text: count(findings), is_best: false, tip: Some(tip) }
         };
         let cells = PANEL.into_iter().zip(counts).map(cell).collect();
         GridRow {
@@ -174,12 +172,15 @@ pub fn agreement(canvas: &mut Canvas, grades: &[GradeCounts], score: &AgreementS
     };
     let (columns, rows) = (PANEL.map(|outcome| format!("Panel: {outcome}")).into(), grades.iter().map(row).collect());
     Grid { columns, ends_in_summary: false, side_title: "n", rows, bar: None }.draw(canvas);
-    let sentence = format!(
-        "People and the panel agree on {} of the {} that both decided (κ = {}).",
+    let kappa = or_dash(score.kappa, |kappa| fixed(kappa, 3));
+    canvas.note(&format!(
+        "Agreement {} on the {} that both decided; κ = {kappa}.",
         share(score.agreement),
-        counted(score.decided, "finding"),
-        or_dash(score.kappa, |kappa| fixed(kappa, 3))
-    );
-    canvas.note(&sentence);
-    sentence
+        count(score.decided)
+    ));
+    format!(
+        "People and the panel agree on {} of the {} that both decided (κ = {kappa}).",
+        share(score.agreement),
+        counted(score.decided, "finding")
+    )
 }
