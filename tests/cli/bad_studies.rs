@@ -93,7 +93,7 @@ fn next_to_nothing_gives_a_sensible_report() {
         (
             Desk::with(&[bugs, matches, repeats, ("duplicates.csv", "finding_a,finding_b\n")]),
             vec![],
-            "highest recall, 0.0%",
+            "No configuration finds any",
         ),
         (Desk::small(), vec!["--repo", "org/alpha", "--language", "Go"], "The filter leaves no repository."),
         (Desk::small(), vec!["--severity", "medium"], "no reference bugs in view"),

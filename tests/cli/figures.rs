@@ -119,15 +119,19 @@ fn the_command_beside_a_figure_remakes_its_bytes() {
             "A",
             "--venue",
             "acl",
+            "--overlay",
         ]);
         let script = format!(
             "probe() {{ RAYON_NUM_THREADS=1 POLARS_MAX_THREADS=1 '{}' \"$@\"; }}; . first/f.remake.txt",
             crate::support::PROBE
         );
-        desk.tool("sh", &["-c", &script]);
-        assert!(desk.bytes(&first) == desk.bytes(&again), "{format}");
+        // Several times, since an order that comes from a hash map is often the same by chance.
+        for _ in 0..if format == "pdf" { 8 } else { 1 } {
+            desk.tool("sh", &["-c", &script]);
+            assert!(desk.bytes(&first) == desk.bytes(&again), "{format}");
+        }
     }
-    desk.ok(&["verify", "s.probe", "--table", "first/f.data-by-repo.csv", "first/f.data-row-means.csv"]);
+    desk.ok(&["verify", "s.probe", "--table", "first/f.data-by-repo.csv", "first/f.paper-row-means.csv"]);
 }
 
 #[test]
@@ -144,6 +148,7 @@ fn tables_compile_with_pdflatex_whatever_their_names_hold() {
     let body: String = tables.map(|name| format!("\\input{{out/tables/{name}}}\\newpage\n")).collect();
     desk.write("main.tex", format!("\\documentclass{{article}}\\usepackage{{booktabs}}\\pdfpagewidth=30in\\begin{{document}}\n{body}\\end{{document}}\n"));
     desk.tool("pdflatex", &["-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "main.tex"]);
+    assert!(!desk.tool("pdffonts", &["main.pdf"]).contains("Type 3"));
     assert_says(
         &desk.tool("pdftotext", &["-layout", "main.pdf", "-"]),
         &["5% & $x #2", "*C", "[U+8A9E]", "Simulated data", "22,197.0"],

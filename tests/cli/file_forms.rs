@@ -45,3 +45,18 @@ fn ordinary_forms_give_one_digest() {
     }
     assert_ne!(digest("bugs.csv", PLAIN.replace("007", "7").as_bytes()), plain);
 }
+
+#[test]
+fn what_cannot_be_read_without_loss_is_named() {
+    for (file, cause) in [
+        ("struct.parquet", "column details is of the type struct"),
+        ("formula.xlsx", "row 2, column 3 is the first formula with no value"),
+    ] {
+        let desk = Desk::empty();
+        desk.write(
+            &format!("in/bugs.{}", file.split('.').next_back().unwrap()),
+            std::fs::read(fixture(&format!("forms/{file}"))).unwrap(),
+        );
+        crate::support::assert_says(&desk.run(&["import", "in", "-o", "s.probe"]).err, &[cause]);
+    }
+}

@@ -75,7 +75,7 @@ fn a_study_is_replaced_only_by_force_and_only_by_a_whole_one() {
     desk.replace("in/commits.csv", "org/beta,2", "org/gamma,2");
     assert_says(&desk.fails(1, &[IMPORT, &["--force"]].concat()), &["commits.csv, row 7, column repo", "repos.csv"]);
     assert_says(&desk.fails(1, &["export", "s.probe", "-o", "in"]), &["already holds", "--force"]);
-    assert_says(&desk.fails(1, &["table", "s.probe", "runs", "-o", "s.probe"]), &["it is a study"]);
+    assert_says(&desk.fails(1, &["table", "s.probe", "runs", "--format", "csv", "-o", "s.probe"]), &["it is a study"]);
     assert!(desk.bytes("s.probe") == before);
 }
 
@@ -107,12 +107,42 @@ fn a_folder_that_would_mislead_is_refused_or_warned_of() {
         ),
         (vec![("bugs.csv", "bug_id,repo,description\nb1,r,One, and more\n")], "row 2: it has 4 cells"),
         (vec![("bugs.csv", "bug_id,repo,description,fix_time\nb1,r,One,03/04/2025\n")], "day or month first"),
+        (vec![BUGS, ("coverage.parquet/part-0.parquet", "")], "write the table as one file"),
+        (vec![("bugs.json", r#"{"bug_id": {"0": "b1"}, "repo": {"0": "r"}}"#)], "orient=\"records\""),
         (vec![("bugs.parquet", "PAR1 not really")], "bugs.parquet"),
     ] {
         assert_says(&Desk::with(&files).fails(1, IMPORT), &[cause]);
     }
+    for (file, warning) in [
+        (("match.csv", "finding_id,bug_id\n"), "match.csv: not read"),
+        (
+            ("matches.csv", "finding_id,bug_id,is_match\nf1,b1,false\n"),
+            "no column verdict, and \"is_match\" was not read as one",
+        ),
+        (("matches.csv", "finding_id,bug_id,verdict\nf1,b1,NaN\n"), "an empty verdict means match"),
+        (("runs.csv", "run_id\nx\nTotal\n"), "remove its row if it is a summary"),
+        (("repos.csv", "repo\nr\ns\nS\n"), "differ only in case"),
+        (("taxonomy.tsv", "category\tdefinition\na\t\"Opens\nb\tis 5\"\n"), "looks like further rows"),
+    ] {
+        let outcome = Desk::with(&[BUGS, FINDINGS, file]).run(IMPORT);
+        assert_eq!(outcome.code, 0);
+        assert_says(&outcome.err, &[warning]);
+    }
+}
+
+#[test]
+fn export_removes_no_file_that_it_did_not_write() {
+    let desk = Desk::small().imported();
+    desk.write("out/results/mine.csv", "x\n");
+    desk.ok(&["export", "s.probe", "-o", "out", "--force"]);
+    desk.write("out/findings.txt", "notes");
     assert_says(
-        &Desk::with(&[BUGS, FINDINGS, ("match.csv", "finding_id,bug_id\n")]).run(IMPORT).err,
-        &["warning: match.csv: not read"],
+        &desk.fails(1, &["export", "s.probe", "-o", "out", "--force", "--format", "jsonl"]),
+        &["findings.txt, which no export wrote"],
     );
+    assert_says(
+        &desk.fails(1, &["export", "s.probe", "-o", "in", "--force", "--format", "jsonl"]),
+        &["which no export wrote"],
+    );
+    assert_eq!([desk.text("out/results/mine.csv"), desk.text("out/findings.txt")], ["x\n", "notes"]);
 }

@@ -23,7 +23,10 @@ fn verify_lists_what_weakens_the_results() {
             })
             .collect::<String>(),
     );
-    let report = desk.imported().ok(&["verify", "s.probe"]).split_whitespace().collect::<Vec<_>>().join(" ");
+    let desk = desk.imported();
+    desk.ok(&["copy", "s.probe", "-o", "blind.probe", "--anonymous"]);
+    assert_says(&desk.ok(&["verify", "blind.probe"]), &["prompt-2: b1"]);
+    let report = desk.ok(&["verify", "s.probe"]).split_whitespace().collect::<Vec<_>>().join(" ");
     assert_says(
         &report,
         &[
@@ -125,7 +128,7 @@ fn an_anonymous_code_free_copy_holds_neither_and_scores_the_same() {
     desk.replace(
         "in/matches.csv",
         "Both describe the short loop.",
-        "Ask ysolde@example.org or Brannoch about emit(items[index])",
+        "Ask ysolde@uni.invalid or Brannoch about emit(items[index])",
     );
     desk.replace("in/study.json", "\"funding\"", "\"credit\": \"Odalys Vex\", \"funding\"");
     ["runs", "coverage", "findings"]
@@ -159,6 +162,21 @@ fn an_anonymous_code_free_copy_holds_neither_and_scores_the_same() {
     }
     assert_eq!(desk.table_of("blind.probe", "leaderboard", &[]), desk.table("leaderboard", &[]));
     desk.ok(&["verify", "blind.probe", "--table", "board.tex"]);
+    desk.fails(1, &["verify", "blind.probe", "--digest", &desk.digest("s.probe")]);
+}
+
+#[test]
+fn names_that_differed_still_differ_in_an_anonymous_copy() {
+    for (b, c) in
+        [("tool@v1.high", "tool@v1.low"), ("/home/ada/run", "/home/bob/run"), ("/home/ada/x Ada", "/home/ada/x ADA")]
+    {
+        let desk = Desk::small();
+        desk.replace("in/runs.csv", ",B,", &format!(",{b},"));
+        desk.replace("in/runs.csv", ",C,", &format!(",{c},"));
+        let desk = desk.imported();
+        desk.ok(&["copy", "s.probe", "-o", "blind.probe", "--anonymous"]);
+        assert_eq!(desk.table_of("blind.probe", "leaderboard", &[]).0.len(), 3, "{b} and {c}");
+    }
 }
 
 #[test]

@@ -173,3 +173,33 @@ fn the_simulated_study_gives_back_the_parameters_it_was_made_with() {
         );
     }
 }
+
+#[test]
+fn a_partly_scored_repeat_stays_out_of_means_over_repositories() {
+    let desk = Desk::small();
+    desk.replace("in/coverage.csv", "a2,org/beta,true", "a2,org/beta,false");
+    let desk = desk.imported();
+    desk.table("pooled", &[]).has(json!({"group": "all"}), json!({"config": "B"}));
+    desk.table("row-means", &[]).has(json!({"name": "org/alpha"}), json!({"configs": 1, "recall": 2.0 / 3.0}));
+    assert_says(
+        &desk.run(&["table", "s.probe", "separability"]).err,
+        &["Some repeats of A cover only some repositories"],
+    );
+}
+
+#[test]
+fn a_cut_off_between_two_windows_is_inside_neither() {
+    let desk = Desk::small();
+    desk.replace("in/repos.csv", "Go,2025-01-01,2026-07-01", "Go,2020-01-01,2021-07-01");
+    desk.imported().table("cutoffs", &[]).has(json!({"model": "model-b"}), json!({"cutoff": "between"}));
+}
+
+#[test]
+fn a_sentence_names_every_leader_and_only_the_ones_it_shows() {
+    let desk = Desk::small();
+    desk.replace("in/matches.csv", "f06,002,failed", "f06,002,match");
+    let desk = desk.imported();
+    desk.ok(&["figure", "s.probe", "leaderboard", "cost", "-o", ".", "--format", "svg"]);
+    assert_says(&desk.text("leaderboard.remake.txt"), &["Recall is highest for A and B, at 50.0%"]);
+    assert_says(&desk.text("cost.remake.txt"), &["Among those shown"]);
+}

@@ -89,10 +89,6 @@ impl Desk {
         self.write(name, self.text(name).replace(from, to));
     }
 
-    pub fn remove(&self, name: &str) {
-        fs::remove_file(self.path(name)).unwrap();
-    }
-
     pub fn names_in(&self, folder: &str) -> Vec<String> {
         let mut names: Vec<String> = self
             .path(folder)

@@ -39,7 +39,9 @@ export class Desktop {
   static async start() {
     const desktop = new Desktop();
     desktop.home = mkdtempSync(join(tmpdir(), "probe-window-"));
-    desktop.display = spawn("Xvfb", ["-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp"], { stdio: ["ignore", "pipe", "ignore"] });
+    desktop.display = spawn("Xvfb", ["-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp"], {
+      stdio: ["ignore", "pipe", "ignore"],
+    });
     const [number] = await once(desktop.display.stdout, "data");
     desktop.env = {
       PATH: process.env.PATH,
@@ -54,7 +56,12 @@ export class Desktop {
       GSETTINGS_BACKEND: "memory",
     };
     desktop.port = await freePort();
-    desktop.driver = spawn("WebKitWebDriver", [`--port=${desktop.port}`], { env: desktop.env, cwd: desktop.home, stdio: "ignore", detached: true });
+    desktop.driver = spawn("WebKitWebDriver", [`--port=${desktop.port}`], {
+      env: desktop.env,
+      cwd: desktop.home,
+      stdio: "ignore",
+      detached: true,
+    });
     await until(() => desktop.call("GET", "/status"), "WebKitWebDriver");
     return desktop;
   }
@@ -67,7 +74,11 @@ export class Desktop {
   }
 
   async call(method, path, body) {
-    const response = await fetch(`http://127.0.0.1:${this.port}${path}`, { method, body: body && JSON.stringify(body), signal: AbortSignal.timeout(60_000) });
+    const response = await fetch(`http://127.0.0.1:${this.port}${path}`, {
+      method,
+      body: body && JSON.stringify(body),
+      signal: AbortSignal.timeout(60_000),
+    });
     const { value } = await response.json();
     if (!response.ok) throw new Error(`${path}: ${value.error} ${value.message}`);
     return value;
@@ -77,7 +88,9 @@ export class Desktop {
     await this.close();
     // Given no arguments, the driver would pass one of its own.
     const options = { binary: join(PROGRAMS, "probe-workbench"), args: [...args, ...(args.length ? [] : ["--"])] };
-    const { sessionId } = await this.call("POST", "/session", { capabilities: { alwaysMatch: { "webkitgtk:browserOptions": options } } });
+    const { sessionId } = await this.call("POST", "/session", {
+      capabilities: { alwaysMatch: { "webkitgtk:browserOptions": options } },
+    });
     this.session = `/session/${sessionId}`;
     await this.find("main");
   }
@@ -94,12 +107,16 @@ export class Desktop {
 
   /** The first element that matches `selector` and holds `text`. */
   find(selector, text = "") {
-    const first = (selector, text) => [...document.querySelectorAll(selector)].find((element) => element.textContent.includes(text));
+    const first = (selector, text) =>
+      [...document.querySelectorAll(selector)].find((element) => element.textContent.includes(text));
     return until(() => this.run(first, selector, text), `${selector} with "${text}"`);
   }
 
   texts(selector) {
-    return this.run((selector) => [...document.querySelectorAll(selector)].map((element) => element.textContent.trim()), selector);
+    return this.run(
+      (selector) => [...document.querySelectorAll(selector)].map((element) => element.textContent.trim()),
+      selector,
+    );
   }
 
   async text(selector, holding) {
@@ -128,7 +145,9 @@ export class Desktop {
   /** Points at the figure's `nth` piece of text that reads `text`. */
   async pointAtLabel(text, { press = false, nth = 0 } = {}) {
     const centre = (text, nth) => {
-      const label = [...document.querySelectorAll(".figure text")].filter((label) => label.textContent.trim() === text)[nth];
+      const label = [...document.querySelectorAll(".figure text")].filter((label) => label.textContent.trim() === text)[
+        nth
+      ];
       label.scrollIntoView({ block: "nearest" });
       const box = label.getBoundingClientRect();
       return [box.x + box.width / 2, box.y + box.height / 2];
@@ -154,7 +173,10 @@ export class Desktop {
   }
 
   settled() {
-    return until(() => this.run(() => document.querySelector(".screen") && !document.querySelector("[aria-busy=true]")), "the view");
+    return until(
+      () => this.run(() => document.querySelector(".screen") && !document.querySelector("[aria-busy=true]")),
+      "the view",
+    );
   }
 
   async show(label) {
@@ -174,7 +196,20 @@ export class Desktop {
     const isClosed = async () => (await (async () => find())().catch(() => undefined)) === undefined;
     await until(async () => {
       if (await isClosed()) return true;
-      this.xdotool("windowfocus", "--sync", dialog, "sleep", "0.5", "key", "ctrl+l", "ctrl+a", "type", "--delay", "15", path);
+      this.xdotool(
+        "windowfocus",
+        "--sync",
+        dialog,
+        "sleep",
+        "0.5",
+        "key",
+        "ctrl+l",
+        "ctrl+a",
+        "type",
+        "--delay",
+        "15",
+        path,
+      );
       this.xdotool("sleep", "0.6", "key", "Return");
       return until(isClosed, "", 4).catch(() => false);
     }, `the dialog "${title}" to close`);

@@ -81,6 +81,7 @@ impl<'a> Repeated<'a> {
 
     pub fn all(scope: &Scope<'a>, notes: &mut Notes) -> Result<Vec<Self>> {
         require_repeats(scope)?;
+        scope.note_unscored_runs(notes);
         let mut all = Vec::new();
         for config in scope.configs.iter().filter(|config| config.runs.len() > 1) {
             let repeated = Self::new(scope, config);
@@ -97,7 +98,7 @@ impl<'a> Repeated<'a> {
         }
         if all.is_empty() {
             return Err(Error::missing(
-                "The repeated runs have not been merged into distinct findings.",
+                "There is no repository in view on which all the repeated runs are scored, and merged into distinct findings.",
                 "Import the study again with a duplicates table, and with merged set to true in coverage.",
             ));
         }

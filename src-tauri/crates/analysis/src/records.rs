@@ -46,7 +46,7 @@ pub fn behind(scope: &Scope, selection: &Selection) -> Result<Behind> {
         Selection::Score { config, repos } => {
             let configs = match config {
                 Some(name) => vec![scope.config(name)?],
-                None => scope.complete_configs(),
+                None => scope.configs.iter().filter(|config| scope.always_covers(config, &scope.repos)).collect(),
             };
             lister.score(configs.into_iter().flat_map(|config| config.runs.clone()).collect(), &lister.repos(repos))
         }

@@ -182,6 +182,23 @@ impl<'a> Scope<'a> {
         repos.iter().all(|&repo| self.is_scored(config.first_run(), repo))
     }
 
+    /// Whether every one of its runs is scored on all of `repos`, as a mean over the runs needs.
+    pub(crate) fn always_covers(&self, config: &Config, repos: &[u32]) -> bool {
+        config.runs.iter().all(|&run| repos.iter().all(|&repo| self.is_scored(run, repo)))
+    }
+
+    /// Names the runs in view that no table counts, as they are not scored there.
+    pub(crate) fn note_unscored_runs(&self, notes: &mut Notes) {
+        let is_counted = |run: u32| self.configs.iter().any(|config| config.runs.contains(&run));
+        let audits = |run: u32| self.repos.iter().any(|&repo| self.coverage(run, repo).is_some());
+        let runs: Vec<&String> = self
+            .runs()
+            .filter(|(index, run)| !run.on_fixed_tree && audits(*index) && !is_counted(*index))
+            .map(|(_, run)| &run.id)
+            .collect();
+        notes.extend((!runs.is_empty()).then(|| format!("Runs left out, as not scored yet: {}.", listed(runs))));
+    }
+
     /// The configurations whose first run is scored on every repository in view.
     pub(crate) fn complete_configs(&self) -> Vec<&Config<'a>> {
         self.configs.iter().filter(|config| self.covers(config, &self.repos)).collect()

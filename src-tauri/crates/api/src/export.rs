@@ -95,7 +95,7 @@ impl Session {
                 .collect();
             let alt_text = typeset::escape_latex(sentence);
             let text = format!(
-                "{about}#\n# \\Description{{{alt_text}}}\n# Digest of the records: {}\n\n{command}\n",
+                "{about}#\n# \\Description{{{alt_text}}}\n# Digest of the records: {}\n# In the study's folder, this writes the figure again:\n\n{command}\n",
                 self.digest
             );
             files.push(self.write(&target.with_extension("remake.txt"), text.as_bytes())?);

@@ -108,6 +108,9 @@ pub fn copy(study: &Path, target: &Path, redaction: &Redaction, overwrite: bool)
     if target.canonicalize().is_ok_and(|target| study.canonicalize().is_ok_and(|study| study == target)) {
         bail!("cannot write {}: it is the study that is being copied", target.display());
     }
+    if let Some(damage) = source.damage().unwrap_or_else(|error| vec![error.to_string()]).into_iter().next() {
+        return Err(probe_store::Error::Damaged(damage)).with_context(|| format!("cannot copy {}", study.display()));
+    }
     if !redaction.removes_anything() {
         source.save_copy(target, overwrite).with_context(|| cannot_write(target))?;
         return Ok(Vec::new());

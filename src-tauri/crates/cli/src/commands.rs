@@ -87,7 +87,15 @@ fn print_study(path: &Path) -> Result<()> {
 
 fn table(study: &Path, request: &Request, format: Option<TableFormat>, output: Option<&Path>) -> Result<()> {
     let session = Session::open(study)?;
-    let format = format.or_else(|| TableFormat::from_extension(&extension(output?))).unwrap_or(TableFormat::Text);
+    let format = match (output.map(|output| TableFormat::from_extension(&extension(output))), format) {
+        (Some(None), None) => {
+            bail!(UsageError("give -o a file that ends in .txt, .json, .csv, .md or .tex".to_owned()))
+        }
+        (Some(Some(ending)), Some(format)) if ending != format => {
+            bail!(UsageError(format!("the file after -o does not end in .{}", format.extension())))
+        }
+        (ending, format) => format.or(ending.flatten()).unwrap_or(TableFormat::Text),
+    };
     if let Some(output) = output {
         tell_all("note", &with_progress("Computing", |job| session.export_table(request, output, format, job))?.notes);
         return print_path(output);
@@ -153,7 +161,7 @@ fn check(
 ) -> Result<bool> {
     let (mut verification, session) = with_progress("Verifying", |_| verify::verify(study))?;
     if let Some(session) = &session {
-        let unexpected = digest.filter(|digest| !session.answers_to(digest));
+        let unexpected = digest.filter(|digest| !session.info().digest.starts_with(&digest.to_lowercase()));
         verification
             .problems
             .extend(unexpected.map(|digest| format!("These are not the records whose digest is {digest}.")));

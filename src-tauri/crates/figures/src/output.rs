@@ -70,7 +70,7 @@ fn svg(figure: &Figure, metadata: &Metadata) -> String {
     )
 }
 
-fn tree(figure: &Figure) -> Attempt<usvg::Tree> {
+fn tree(svg: &str) -> Attempt<usvg::Tree> {
     static FONTS: LazyLock<Arc<usvg::fontdb::Database>> = LazyLock::new(|| {
         let mut fonts = usvg::fontdb::Database::new();
         font::TRUETYPE
@@ -79,18 +79,35 @@ fn tree(figure: &Figure) -> Attempt<usvg::Tree> {
         fonts.set_sans_serif_family(FAMILY);
         Arc::new(fonts)
     });
-    Ok(usvg::Tree::from_str(&figure.svg, &usvg::Options { fontdb: FONTS.clone(), dpi: 72.0, ..Default::default() })?)
+    Ok(usvg::Tree::from_str(svg, &usvg::Options { fontdb: FONTS.clone(), dpi: 72.0, ..Default::default() })?)
 }
 
-/// svg2pdf's own page has no place for metadata, so its drawing is set on a page made here.
+/// The drawing without its bold text, and that text alone. svg2pdf writes fonts in the order of a
+/// hash map, so only a drawing with one font gives the same bytes each time.
+fn layers(svg: &str) -> [String; 2] {
+    let root = svg.split_inclusive('>').next().unwrap_or_default();
+    let (mut plain, mut bold) = (String::new(), root.to_owned());
+    for part in svg.split_inclusive("</text>") {
+        let (shapes, text) = part.split_at(part.rfind("<text").unwrap_or(part.len()));
+        let is_bold = text.split('>').next().is_some_and(|tag| tag.contains("font-weight=\"bold\""));
+        plain.push_str(shapes);
+        if is_bold { &mut bold } else { &mut plain }.push_str(text);
+    }
+    [plain, bold + "</svg>"]
+}
+
+/// svg2pdf's own page has no place for metadata, so its drawings are set on a page made here.
 fn pdf(figure: &Figure, metadata: &Metadata) -> Attempt<Vec<u8>> {
-    let (drawing, root) =
-        svg2pdf::to_chunk(&tree(figure)?, svg2pdf::ConversionOptions::default()).map_err(|error| error.to_string())?;
     let mut next = Ref::new(1);
     let [catalog, pages, page, contents, info] = [(); 5].map(|()| next.bump());
-    let mut renumbered = HashMap::new();
-    let drawing = drawing.renumber(|old| *renumbered.entry(old).or_insert_with(|| next.bump()));
-    let (name, width, height) = (Name(b"Figure"), figure.width as f32, figure.height as f32);
+    let mut drawings = Vec::new();
+    for (name, svg) in [Name(b"Figure"), Name(b"Bold")].into_iter().zip(layers(&figure.svg)) {
+        let (drawing, root) = svg2pdf::to_chunk(&tree(&svg)?, Default::default()).map_err(|error| error.to_string())?;
+        let mut renumbered = HashMap::new();
+        let drawing = drawing.renumber(|old| *renumbered.entry(old).or_insert_with(|| next.bump()));
+        drawings.push((name, renumbered[&root], drawing));
+    }
+    let (width, height) = (figure.width as f32, figure.height as f32);
 
     let mut pdf = Pdf::new();
     // pdfTeX warns about any included file above version 1.5.
@@ -99,10 +116,14 @@ fn pdf(figure: &Figure, metadata: &Metadata) -> Attempt<Vec<u8>> {
     pdf.pages(pages).kids([page]).count(1);
     let mut sheet = pdf.page(page);
     sheet.parent(pages).media_box(pdf_writer::Rect::new(0.0, 0.0, width, height)).contents(contents);
-    sheet.resources().x_objects().pair(name, renumbered[&root]);
+    sheet.resources().x_objects().pairs(drawings.iter().map(|(name, root, _)| (*name, *root)));
     sheet.finish();
     let mut content = Content::new();
-    content.transform([width, 0.0, 0.0, height, 0.0, 0.0]).x_object(name);
+    content.transform([width, 0.0, 0.0, height, 0.0, 0.0]);
+    for (name, _, drawing) in &drawings {
+        content.x_object(*name);
+        pdf.extend(drawing);
+    }
     pdf.stream(contents, &content.finish());
     let [title, description, provenance] = [metadata.title, metadata.description, metadata.provenance].map(one_line);
     pdf.document_info(info)
@@ -110,7 +131,6 @@ fn pdf(figure: &Figure, metadata: &Metadata) -> Attempt<Vec<u8>> {
         .subject(TextStr(&description))
         .keywords(TextStr(&provenance))
         .creator(TextStr("PROBE Workbench"));
-    pdf.extend(&drawing);
     Ok(pdf.finish())
 }
 
@@ -120,7 +140,7 @@ fn png(figure: &Figure, metadata: &Metadata) -> Attempt<Vec<u8>> {
     let pixmap = (width * height <= MOST_PIXELS).then(|| tiny_skia::Pixmap::new(width as u32, height as u32)).flatten();
     let mut pixmap = pixmap.ok_or("it is too large for a bitmap; choose PDF or SVG, or narrow the filter")?;
     let stretch = tiny_skia::Transform::from_scale((width / figure.width) as f32, (height / figure.height) as f32);
-    resvg::render(&tree(figure)?, stretch, &mut pixmap.as_mut());
+    resvg::render(&tree(&figure.svg)?, stretch, &mut pixmap.as_mut());
 
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, pixmap.width(), pixmap.height());

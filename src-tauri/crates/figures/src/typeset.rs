@@ -92,12 +92,14 @@ fn escape_markdown(text: &str) -> String {
 pub fn escape_latex(text: &str) -> String {
     let escape = |letter: char| {
         let command = match letter {
-            '&' | '%' | '$' | '#' | '_' | '{' | '}' => return format!("\\{letter}"),
+            '&' | '%' | '#' | '_' | '{' | '}' => return format!("\\{letter}"),
             // After a row's `\\` or a rule, these two would be read as that command's options.
             '[' | '*' => return format!("{{{letter}}}"),
             '\\' => "\\textbackslash{}",
             '~' => "\\textasciitilde{}",
             '^' => "\\textasciicircum{}",
+            // In text, the dollar comes from a font that many systems have only as Type 3 bitmaps.
+            '$' => "$\\$$",
             '<' => "$<$",
             '>' => "$>$",
             '|' => "$|$",
@@ -138,7 +140,7 @@ mod tests {
     fn markup_stays_text() {
         assert_eq!(
             escape_latex("a_b 50% & $x #1 \\input{f} 語"),
-            "a\\_b 50\\% \\& \\$x \\#1 \\textbackslash{}input\\{f\\} {[}U+8A9E]"
+            "a\\_b 50\\% \\& $\\$$x \\#1 \\textbackslash{}input\\{f\\} {[}U+8A9E]"
         );
         assert_eq!(escape_markdown("a|b <i> [x](y)"), "a\\|b \\<i\\> \\[x\\](y)");
         assert_eq!(escape_html("<script>\"&"), "&lt;script&gt;&quot;&amp;");

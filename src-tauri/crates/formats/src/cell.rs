@@ -6,8 +6,8 @@ use serde_json::Value;
 use crate::date;
 use crate::problem::quoted;
 
-/// How R, pandas and SQL tools spell an empty cell. An id or prose may really be one of these.
-const EMPTY_WORDS: &[&str] = &["NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "null", "<NA>", "#N/A"];
+/// How R, pandas and SQL tools spell an empty cell.
+const EMPTY_WORDS: &[&str] = &["na", "n/a", "nan", "nat", "null", "<na>", "#n/a"];
 const LARGEST_COUNT: f64 = u32::MAX as f64;
 
 /// `commas_are_decimal` holds for files whose writers may mean 1.5 by "1,5".
@@ -27,7 +27,7 @@ pub(crate) fn parse(field: &Field, cell: Value, commas_are_decimal: bool) -> Res
         return Ok(if text.is_empty() { Value::Null } else { text.into() });
     }
     let mut text = text.trim();
-    if text.is_empty() || field.kind != Kind::Id && EMPTY_WORDS.contains(&text) {
+    if is_empty(field.kind, text) {
         match field.presence {
             Presence::Required => return Err("it is empty, and a value is required".to_owned()),
             Presence::Optional => return Ok(Value::Null),
@@ -36,6 +36,13 @@ pub(crate) fn parse(field: &Field, cell: Value, commas_are_decimal: bool) -> Res
     }
     convert(field.kind, text, commas_are_decimal && !is_typed_number)
         .map_err(|cause| format!("{} {cause}", quoted(text)))
+}
+
+/// An id or a path may really be one of the words for nothing, and "null" may be a type of bug.
+pub(crate) fn is_empty(kind: Kind, text: &str) -> bool {
+    let is_word = EMPTY_WORDS.iter().any(|word| word.eq_ignore_ascii_case(text));
+    let can_be_word = matches!(kind, Kind::Id | Kind::Path) || kind == Kind::Label && text.eq_ignore_ascii_case("null");
+    text.is_empty() || is_word && !can_be_word
 }
 
 fn convert(kind: Kind, text: &str, commas_are_decimal: bool) -> Result<Value, String> {

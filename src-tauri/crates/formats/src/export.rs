@@ -5,12 +5,13 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use polars::prelude::{Column, DataFrame, ParquetWriter};
+use probe_model::display::listed;
 use probe_model::schema::{self, Kind, RESULTS_PREFIX};
 use probe_model::{About, Row, Sink};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::folder::{Folder, is_plain_name};
+use crate::folder::{Folder, is_plain_name, table_of};
 use crate::{ABOUT_FILE, DIGEST_KEY, GUARD_KEY, formula_guard};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
@@ -39,6 +40,8 @@ pub struct Exporter {
     format: ExportFormat,
     written: Vec<String>,
     has_guarded: bool,
+    /// Whether the target holds an earlier export.
+    was_exported: bool,
 }
 
 enum Writer {
@@ -55,14 +58,28 @@ enum Writer {
 impl Exporter {
     pub fn create(target: &Path, format: ExportFormat, overwrite: bool) -> io::Result<Self> {
         fs::create_dir_all(target)?;
-        if let Some(file) = Folder::open(target)?.study_files().first().filter(|_| !overwrite) {
+        let folder = Folder::open(target)?;
+        let present = folder.study_files();
+        if !present.is_empty() && !overwrite {
+            let names = listed(&present);
             return Err(io::Error::other(format!(
-                "it already holds {file}; choose another folder, or replace its tables with --force"
+                "it already holds {names}; choose another folder, or replace its tables with --force"
             )));
         }
+        let about =
+            folder.find(ABOUT_FILE).and_then(|name| serde_json::from_slice::<Row>(&folder.bytes(name).ok()?).ok());
+        let was_exported = about.is_some_and(|about| about.contains_key(DIGEST_KEY));
         let staging = tempfile::Builder::new().prefix(".probe-").tempdir_in(target)?;
         fs::create_dir(staging.path().join(RESULTS_PREFIX))?;
-        Ok(Self { current: None, staging, target: target.to_owned(), format, written: Vec::new(), has_guarded: false })
+        Ok(Self {
+            current: None,
+            staging,
+            target: target.to_owned(),
+            format,
+            written: Vec::new(),
+            has_guarded: false,
+            was_exported,
+        })
     }
 
     /// Writes `study.json`, moves everything into place, and names the files.
@@ -74,14 +91,22 @@ impl Exporter {
         fs::write(self.staging.path().join(ABOUT_FILE), serde_json::to_string_pretty(&about)? + "\n")?;
         self.written.push(ABOUT_FILE.to_owned());
 
-        // An earlier export's table, in another format, would be read along with these.
-        for stale in Folder::open(&self.target)?
-            .study_files()
-            .iter()
-            .filter(|file| !self.written.iter().any(|name| name == *file))
-        {
-            fs::remove_file(self.target.join(stale))?;
+        // A table's file in another format would be read along with the new one. Only one that an
+        // export wrote may be removed.
+        let folder = Folder::open(&self.target)?;
+        let is_rival = |file: &&str| {
+            self.written.iter().any(|name| name != file && table_of(name).is_some() && table_of(name) == table_of(file))
+        };
+        let rivals: Vec<&str> = folder.study_files().into_iter().filter(is_rival).collect();
+        let is_ours = |file: &str| {
+            self.was_exported && [".csv", ".jsonl", ".parquet"].iter().any(|ending| file.ends_with(ending))
+        };
+        if let Some(file) = rivals.iter().find(|file| !is_ours(file)) {
+            return Err(io::Error::other(format!(
+                "it holds {file}, which no export wrote; move it, or choose another folder"
+            )));
         }
+        rivals.iter().try_for_each(|file| fs::remove_file(self.target.join(file)))?;
         for name in &self.written {
             let target = self.target.join(name);
             fs::create_dir_all(target.parent().unwrap_or(&self.target))?;

@@ -46,7 +46,8 @@ impl Folder {
                 let entry = entry?;
                 let name = entry.file_name().to_string_lossy().into_owned();
                 // Hidden files and Excel's lock files are nobody's tables.
-                if !entry.path().is_dir() && !name.starts_with(['.', '~']) {
+                // A folder with a table's ending is a partitioned Parquet file, which must not pass unseen.
+                if (!entry.path().is_dir() || FileFormat::of(&name).is_some()) && !name.starts_with(['.', '~']) {
                     files.insert(format!("{prefix}{name}"), Contents::OnDisk(entry.path()));
                 }
             }
@@ -66,6 +67,9 @@ impl Folder {
 
     pub(crate) fn bytes(&self, name: &str) -> io::Result<Cow<'static, [u8]>> {
         match &self.files[name] {
+            Contents::OnDisk(path) if path.is_dir() => {
+                Err(io::Error::other("it is a folder; write the table as one file"))
+            }
             Contents::OnDisk(path) => std::fs::read(path).map(Cow::Owned),
             Contents::Embedded(bytes) => Ok(Cow::Borrowed(bytes)),
         }
@@ -113,7 +117,7 @@ impl Folder {
 }
 
 /// The table that a file is named after: `bugs` for `Bugs.CSV`, and for `bugs.csv.gz` too.
-fn table_of(file: &str) -> Option<String> {
+pub(crate) fn table_of(file: &str) -> Option<String> {
     let name = file.to_lowercase();
     let stem = if FileFormat::of(file).is_some() { name.rsplit_once('.') } else { name.split_once('.') }?.0;
     let is_result = stem.strip_prefix(RESULTS_PREFIX).is_some_and(is_plain_name);

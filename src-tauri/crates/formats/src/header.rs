@@ -13,6 +13,21 @@ pub(crate) fn field<'a>(spec: &TableSpec<'a>, heading: &str) -> Option<&'a Field
     spec.fields.iter().find(|field| letters(field.name) == wanted)
 }
 
+/// Whether an unknown heading may be a slip for a column that decides what counts.
+pub(crate) fn may_mean(spec: &TableSpec, heading: &str, field: &Field) -> bool {
+    let stems: &[&str] = match (spec.name, field.name) {
+        ("matches", "verdict") => {
+            &["verdict", "match", "judgem", "judgm", "decision", "result", "label", "outcome", "same"]
+        }
+        (_, "excluded") => &["exclu", "ignore"],
+        (_, "scored") => &["score"],
+        (_, "config") => &["config"],
+        (_, "tree") => &["tree"],
+        _ => &[],
+    };
+    stems.iter().any(|stem| heading.to_lowercase().contains(stem))
+}
+
 /// The row that is most like the header, and how many of the table's columns it names.
 pub(crate) fn best_row(spec: &TableSpec, rows: &[Vec<String>]) -> Option<(usize, usize)> {
     let score = |row: &Vec<String>| {

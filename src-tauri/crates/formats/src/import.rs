@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::io;
 
+use probe_model::display::{counted, listed, shortened};
 use probe_model::schema::{self, Field, Kind, Presence, RESULTS_PREFIX, TableSpec};
 use probe_model::{About, Column, Format, Job, Origin, Row, Sink};
 use serde_json::Value;
@@ -136,11 +137,12 @@ struct Mapping<'a> {
     commas_are_decimal: bool,
     first_places: HashMap<String, Place>,
     announced: Vec<bool>,
+    unsaid_verdicts: usize,
 }
 
 impl Import<'_> {
     fn table(&mut self, folder: &Folder, file: &TableFile, spec: &TableSpec) -> io::Result<()> {
-        let (name, unguard) = (file.name.as_str(), self.unguard && file.format == FileFormat::Delimited);
+        let (name, unguard) = (file.name.as_str(), self.unguard);
         let (mut mapping, mut is_whole) = (None, true);
         let mut handle = |event| match event {
             _ if self.failure.is_some() => {}
@@ -156,7 +158,7 @@ impl Import<'_> {
                 mapping = Some(mapped);
             }
             Event::Row(place, mut cells) => {
-                for cell in cells.iter_mut().filter(|_| unguard) {
+                for cell in cells.iter_mut().filter(|cell| unguard && cell.is_string()) {
                     *cell = cell.as_str().map(formula_guard::unguard).into();
                 }
                 if let Some(mapping) = &mut mapping {
@@ -178,6 +180,12 @@ impl Import<'_> {
             }
             Ok(()) if is_whole => self.rules.close(spec.name, name),
             Ok(()) => {}
+        }
+        if let Some(rows) = mapping.map(|mapping| mapping.unsaid_verdicts).filter(|&rows| rows > 0) {
+            self.problems.warn(
+                name,
+                format!("the verdict is empty in {}, and an empty verdict means match", counted(rows, "row")),
+            );
         }
         self.failure.take().map_or(Ok(()), Err)
     }
@@ -206,7 +214,7 @@ impl Import<'_> {
         }
         for field in spec.fields.iter().filter(|field| field.presence == Presence::Required) {
             if !columns.iter().any(|column| column.0 == field.name) {
-                let found = probe_model::display::listed(headings.iter().map(|heading| quoted(heading)));
+                let found = listed(headings.iter().map(|heading| quoted(heading)));
                 self.problems.add(
                     file,
                     place,
@@ -215,12 +223,22 @@ impl Import<'_> {
                 );
             }
         }
+        // A default that stands in for a misnamed column would change the scores unnoticed.
+        for field in spec.fields.iter().filter(|field| !columns.iter().any(|column| column.0 == field.name)) {
+            let mut extras = columns.iter().filter(|column| column.1.is_none()).map(|column| &column.0);
+            if let Some(extra) = extras.find(|extra| header::may_mean(spec, extra, field)) {
+                self.problems.warn(
+                    file,
+                    format!("there is no column {}, and {} was not read as one", field.name, quoted(extra)),
+                );
+            }
+        }
         // A column with no heading is kept only if it turns out to hold something.
         let announced: Vec<bool> = headings.iter().map(|heading| !heading.trim().is_empty()).collect();
         let names: Vec<String> =
             columns.iter().zip(&announced).filter(|pair| *pair.1).map(|pair| pair.0.0.clone()).collect();
         self.send(|sink| sink.columns(spec.name, &names));
-        Mapping { columns, headings, commas_are_decimal, first_places: HashMap::new(), announced }
+        Mapping { columns, headings, commas_are_decimal, first_places: HashMap::new(), announced, unsaid_verdicts: 0 }
     }
 
     fn row(&mut self, file: &str, spec: &TableSpec, mapping: &mut Mapping, place: Place, cells: Vec<Value>) {
@@ -234,6 +252,8 @@ impl Import<'_> {
 
         let mut row = Row::with_capacity(spec.fields.len());
         for (((name, field), announced), mut cell) in mapping.columns.iter().zip(&mut mapping.announced).zip(cells) {
+            let is_unsaid = cell.as_str().map_or(cell.is_null(), |text| cell::is_empty(Kind::Flag, text.trim()));
+            mapping.unsaid_verdicts += usize::from(is_unsaid && spec.name == "matches" && name == "verdict");
             match field.map(|field| cell::parse(field, cell.take(), mapping.commas_are_decimal)) {
                 Some(Ok(value)) => drop(row.insert(name.clone(), value)),
                 Some(Err(cause)) => self.problems.add(file, Some(place), Some(name), cause),
@@ -255,7 +275,7 @@ impl Import<'_> {
         if let Some(key) = key.filter(|key| !key.is_empty()).map(|key| key.join(", ")) {
             let first = *mapping.first_places.entry(key.clone()).or_insert(place);
             if first != place {
-                let key = probe_model::display::shortened(&key, 120);
+                let key = shortened(&key, 120);
                 let cause = format!("{key} is repeated: it first appears in {first}");
                 self.problems.add(file, Some(place), Some(&spec.key.join(" + ")), cause);
             }

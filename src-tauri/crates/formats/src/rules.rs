@@ -177,6 +177,24 @@ impl Rules {
         if !self.findings.ids.is_empty() && !self.present.contains("matches") {
             warnings.push(("matches", "there is no such table, so no finding is matched yet".to_owned()));
         }
+        for (table, names) in
+            [("repos", self.repos.ids.keys().collect::<Vec<_>>()), ("runs", self.runs.ids.keys().collect())]
+        {
+            let mut seen = HashMap::new();
+            for name in names {
+                if let Some(twin) = seen.insert(name.to_lowercase(), name) {
+                    warnings.push((
+                        table,
+                        format!("{} and {} differ only in case, and count as two", quoted(twin), quoted(name)),
+                    ));
+                } else if ["total", "sum", "mean", "average"].contains(&name.to_lowercase().as_str()) {
+                    warnings.push((
+                        table,
+                        format!("{} counts as one of them; remove its row if it is a summary", quoted(name)),
+                    ));
+                }
+            }
+        }
         if self.undescribed > 0 {
             warnings.push(("description", format!("empty in {}", counted(self.undescribed, "record"))));
         }

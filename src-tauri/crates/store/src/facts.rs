@@ -4,11 +4,11 @@
 //! milliseconds, and stops a damaged or edited file from giving numbers under its old digest.
 
 use indexmap::IndexSet;
+use probe_model::About;
 use probe_model::facts::{
     Bug, Commit, Coverage, Facts, Finding, Grade, Judgement, LabelId, Labels, MatchVerdict, Repo, Run, Vote,
 };
 use probe_model::schema::RESULTS_PREFIX;
-use probe_model::{About, Origin};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OptionalExtension};
 
@@ -37,7 +37,8 @@ pub(crate) fn store_checksum(connection: &Connection) -> Result<()> {
 /// A migration that changes what is read here has to store the checksum anew.
 fn read(connection: &Connection) -> Result<(Facts, String)> {
     let about = about(connection)?;
-    let mut reader = Reader::new(connection, about.origin);
+    let mut reader = Reader { connection, checksum: crc32fast::Hasher::new() };
+    reader.table("about", "json", |cells| cells.text().map(drop))?;
     let (mut repo_ids, mut run_ids) = (Ids::new("repository"), Ids::new("run"));
     let (mut bug_ids, mut finding_ids) = (Ids::new("bug"), Ids::new("finding"));
     let mut names = IndexSet::new();
@@ -175,20 +176,14 @@ struct Reader<'a> {
     checksum: crc32fast::Hasher,
 }
 
-impl<'a> Reader<'a> {
-    fn new(connection: &'a Connection, origin: Origin) -> Self {
-        let mut checksum = crc32fast::Hasher::new();
-        checksum.update(origin.as_str().as_bytes());
-        Self { connection, checksum }
-    }
-
+impl Reader<'_> {
     fn table<T>(
         &mut self,
         table: &str,
         columns: &str,
         mut parse: impl FnMut(&mut Cells) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let mut statement = self.connection.prepare(&format!("SELECT {columns} FROM {table} ORDER BY seq"))?;
+        let mut statement = self.connection.prepare(&format!("SELECT {columns} FROM {table} ORDER BY rowid"))?;
         let (mut rows, mut parsed, mut seen) = (statement.query([])?, Vec::new(), Vec::new());
         while let Some(row) = rows.next()? {
             parsed.push(parse(&mut Cells { row, next: 0, seen: &mut seen })?);

@@ -8,6 +8,9 @@ use crate::layout::{each_row, joined};
 use crate::study::strings;
 use crate::{Error, Result, Study};
 
+/// The extra columns of `matches` that say which prompt a judge was given.
+pub const PROMPT_COLUMNS: [&str; 4] = ["prompt", "prompt_hash", "prompt_id", "prompt_version"];
+
 /// The stored columns that records can be sorted by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
@@ -131,12 +134,14 @@ impl Study {
     /// Each run with each prompt that its matches name in an extra column.
     pub fn match_prompts(&self) -> Result<Vec<(String, String)>> {
         let mut statement = self.connection.prepare(
-            "SELECT DISTINCT run_id, substr(cell.value, 1, 4000)
+            "SELECT DISTINCT run_id, CAST(cell.value AS TEXT)
              FROM matches JOIN matches_text USING (seq) JOIN findings USING (finding_id), json_each(matches_text.extra) AS cell
-             WHERE source = 'model' AND lower(cell.key) IN ('prompt', 'prompt_hash', 'prompt_id', 'prompt_version')
+             WHERE source = 'model' AND lower(cell.key) IN (?, ?, ?, ?)
              ORDER BY 1, 2",
         )?;
-        Ok(statement.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect::<rusqlite::Result<_>>()?)
+        Ok(statement
+            .query_map(PROMPT_COLUMNS, |row| Ok((row.get(0)?, row.get(1)?)))?
+            .collect::<rusqlite::Result<_>>()?)
     }
 
     fn rows(&self, table: &TableSpec, condition: &str, parameters: impl Params) -> Result<Vec<Row>> {

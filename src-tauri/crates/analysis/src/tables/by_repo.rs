@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use indexmap::IndexMap;
+use probe_model::display::listed;
 use probe_model::results::{ALL, RepoScore, RowMean, Score};
 use probe_stats::mean;
 
@@ -11,7 +12,7 @@ use crate::analysis::Notes;
 use crate::dataset::distinct;
 use crate::scope::Config;
 use crate::tally::Tallies;
-use crate::{Analysis, Result, Scope};
+use crate::{Analysis, Error, Result, Scope};
 
 pub static BY_REPO: Analysis<RepoScore> = Analysis::new("by-repo", "Scores by repository", by_repo);
 pub static POOLED: Analysis<RepoScore> =
@@ -59,21 +60,31 @@ fn pooled(scope: &Scope, _: &mut Notes) -> Result<Vec<RepoScore>> {
         };
         let mut rows = POOLED.stored_for_all_repos(scope)?;
         rows.retain(|row| groups.get(row.repo.as_str()).is_some_and(|repos| repos.len() == size(&row.repo)));
-        return Ok(rows);
+        let unpublished = || {
+            Error::missing(
+                "No pooled row was published for these repositories.",
+                "Filter by language, or reset the filter.",
+            )
+        };
+        return if rows.is_empty() { Err(unpublished()) } else { Ok(rows) };
     }
     scope.require_scores()?;
     let (tallies, mut rows) = (Tallies::new(scope)?, Vec::new());
     for (group, repos) in &groups {
-        let complete = scope.configs.iter().filter(|config| scope.covers(config, repos));
+        let complete = scope.configs.iter().filter(|config| scope.always_covers(config, repos));
         rows.extend(complete.filter_map(|config| cell(&tallies, group, config, repos)));
     }
     Ok(rows)
 }
 
-/// The configurations that are scored on every repository in view.
+/// The configurations whose runs are all scored on every repository in view.
 pub(super) fn complete_configs(scope: &Scope, notes: &mut Notes) -> Result<Vec<String>> {
     if !scope.is_published() {
-        return Ok(scope.complete_configs_noted(notes).iter().map(|config| config.name.to_owned()).collect());
+        let (complete, partial): (Vec<&Config>, Vec<&Config>) =
+            scope.configs.iter().partition(|config| scope.always_covers(config, &scope.repos));
+        let partial = Some(listed(partial.iter().map(|config| config.name))).filter(|names| !names.is_empty());
+        notes.extend(partial.map(|names| format!("Left out, as not scored on every repository in view: {names}.")));
+        return Ok(complete.iter().map(|config| config.name.to_owned()).collect());
     }
     let cells = BY_REPO.get(scope)?;
     let mut configs = distinct(cells.iter().map(|cell| cell.config.clone()));
@@ -89,10 +100,7 @@ fn row_means(scope: &Scope, notes: &mut Notes) -> Result<Vec<RowMean>> {
         .filter(|config| !complete.contains(config))
         .collect();
     if !left_out.is_empty() {
-        notes.push(format!(
-            "Not scored on every repository in view, so not in the mean: {}.",
-            probe_model::display::listed(left_out)
-        ));
+        notes.push(format!("Not scored on every repository in view, so not in the mean: {}.", listed(left_out)));
     }
     // Means of rounded values can miss the printed means by a digit, so those are used while they apply.
     let mut printed =

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use probe_model::display::{counted, listed};
-use probe_model::facts::{Repo, Run};
+use probe_model::facts::Run;
 use probe_model::results::{Cutoff, RankTest};
 use probe_stats::rank_test::{self, Stratum, holm};
 
@@ -14,37 +14,42 @@ pub static CONTAMINATION: Analysis<RankTest> =
     Analysis::new("contamination", "Fix-rank permutation tests", contamination);
 pub static CUTOFFS: Analysis<Cutoff> = Analysis::new("cutoffs", "Knowledge cut-offs", cutoffs).derived();
 
-/// The first and the last day of the window: as the repositories state it, or else as their fixes span it.
-fn window<'a>(scope: &Scope<'a>) -> Option<(&'a str, &'a str)> {
-    let day = |text: &'a String| {
+/// The first and the last day of each repository's window: as it states them, or else as its fixes span it.
+fn windows<'a>(scope: &Scope<'a>) -> Vec<(&'a str, &'a str)> {
+    let day = |text: &'a Option<String>| {
         let is_date = |day: &&str| {
             day.char_indices().all(|(at, c)| if at == 4 || at == 7 { c == '-' } else { c.is_ascii_digit() })
         };
-        text.get(..10).filter(is_date)
+        text.as_ref()?.get(..10).filter(is_date)
     };
-    let stated = |pick: fn(&'a Repo) -> &'a Option<String>| {
-        scope.repos.iter().filter_map(move |&repo| pick(&scope.facts.repos[repo as usize]).as_ref()).filter_map(day)
+    let window = |&repo: &u32| {
+        let commits = scope.facts.commits.iter().filter(|commit| commit.repo == repo).map(|commit| &commit.time);
+        let fixes: Vec<&str> =
+            commits.chain(scope.bugs_in(&[repo]).map(|(_, bug)| &bug.fix_time)).filter_map(day).collect();
+        let stated = &scope.facts.repos[repo as usize];
+        day(&stated.snapshot)
+            .or(fixes.iter().copied().min())
+            .zip(day(&stated.window_end).or(fixes.iter().copied().max()))
     };
-    let commits = scope.facts.commits.iter().filter(|commit| scope.shows_repo(commit.repo)).map(|commit| &commit.time);
-    let fixes: Vec<&str> =
-        commits.chain(scope.bugs().map(|(_, bug)| &bug.fix_time)).flatten().filter_map(day).collect();
-    let start = stated(|repo| &repo.snapshot).min().or(fixes.iter().copied().min());
-    start.zip(stated(|repo| &repo.window_end).max().or(fixes.iter().copied().max()))
+    scope.repos.iter().filter_map(window).collect()
 }
 
-fn position(run: &Run, window: Option<(&str, &str)>) -> &'static str {
-    let Some((cutoff, (start, end))) = run.knowledge_cutoff.as_deref().zip(window) else { return "unknown" };
+fn position(run: &Run, windows: &[(&str, &str)]) -> &'static str {
+    let Some(cutoff) = run.knowledge_cutoff.as_deref().filter(|_| !windows.is_empty()) else { return "unknown" };
     // A cut-off given as a month is compared by month.
-    let cutoff = cutoff.get(..10).unwrap_or(cutoff);
-    match cutoff.len().min(10) {
-        length if cutoff < &start[..length] => "before",
-        length if cutoff > &end[..length] => "after",
-        _ => "inside",
+    let (cutoff, length) = (cutoff.get(..10).unwrap_or(cutoff), cutoff.len().min(10));
+    let before = windows.iter().filter(|(start, _)| cutoff < &start[..length]).count();
+    let after = windows.iter().filter(|(_, end)| cutoff > &end[..length]).count();
+    match windows.len() {
+        all if before + after < all => "inside",
+        all if before == all => "before",
+        all if after == all => "after",
+        _ => "between",
     }
 }
 
 fn cutoffs(scope: &Scope, notes: &mut Notes) -> Result<Vec<Cutoff>> {
-    let window = window(scope);
+    let windows = windows(scope);
     let mut models: IndexMap<(&str, Option<&String>), &Run> = IndexMap::new();
     for (_, run) in scope.runs().filter(|(_, run)| !run.on_fixed_tree) {
         models.entry((run.model_or_config(), run.knowledge_cutoff.as_ref())).or_insert(run);
@@ -52,20 +57,20 @@ fn cutoffs(scope: &Scope, notes: &mut Notes) -> Result<Vec<Cutoff>> {
     if models.is_empty() {
         return Err(Error::missing("There are no runs in view.", "Import runs with a knowledge_cutoff column."));
     }
-    note_untestable(models.values().copied(), window, notes);
+    note_untestable(models.values().copied(), &windows, notes);
     let row = |run: &Run| Cutoff {
         model: run.model_or_config().to_owned(),
         knowledge_cutoff: run.knowledge_cutoff.clone(),
-        window_start: window.map(|window| window.0.to_owned()),
-        window_end: window.map(|window| window.1.to_owned()),
-        cutoff: position(run, window).to_owned(),
+        window_start: windows.iter().map(|window| window.0).min().map(str::to_owned),
+        window_end: windows.iter().map(|window| window.1).max().map(str::to_owned),
+        cutoff: position(run, &windows).to_owned(),
     };
     Ok(models.into_values().map(row).collect())
 }
 
-fn note_untestable<'a>(runs: impl Iterator<Item = &'a Run>, window: Option<(&str, &str)>, notes: &mut Notes) {
-    let models = distinct(runs.filter(|run| position(run, window) != "inside").map(Run::model_or_config));
-    if window.is_none() {
+fn note_untestable<'a>(runs: impl Iterator<Item = &'a Run>, windows: &[(&str, &str)], notes: &mut Notes) {
+    let models = distinct(runs.filter(|run| position(run, windows) != "inside").map(Run::model_or_config));
+    if windows.is_empty() {
         notes.push("The window's dates are unknown, and the test shows nothing unless a model's knowledge cut-off lies inside it.".to_owned());
     } else if !models.is_empty() {
         notes.push(format!(
@@ -112,8 +117,8 @@ fn contamination(scope: &Scope, notes: &mut Notes) -> Result<Vec<RankTest>> {
     let outcomes: Vec<_> = outcomes.collect::<Option<_>>().ok_or(Error::Cancelled)?;
     let adjusted = holm(&outcomes.iter().map(|outcome| outcome.p).collect::<Vec<_>>());
 
-    let window = window(scope);
-    note_untestable(tests.iter().map(|test| test.0), window, notes);
+    let windows = windows(scope);
+    note_untestable(tests.iter().map(|test| test.0), &windows, notes);
     let rows = tests.iter().zip(outcomes).zip(adjusted).map(|(((run, _), outcome), p_holm)| RankTest {
         run_id: run.id.clone(),
         config: Some(run.config.clone()),
@@ -121,7 +126,7 @@ fn contamination(scope: &Scope, notes: &mut Notes) -> Result<Vec<RankTest>> {
         d: Some(outcome.d),
         p: Some(outcome.p),
         p_holm: Some(p_holm),
-        cutoff: Some(position(run, window).to_owned()),
+        cutoff: Some(position(run, &windows).to_owned()),
     });
     Ok(rows.collect())
 }

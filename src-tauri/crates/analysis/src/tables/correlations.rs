@@ -65,7 +65,8 @@ fn correlations(scope: &Scope, notes: &mut Notes) -> Result<Vec<Correlation>> {
                 "Widen the filter, or import more runs.",
             ));
         }
-        _ => notes.push("A statistic is left empty where it has under three points, or none that differ.".to_owned()),
+        _ => notes
+            .push("A statistic is left empty where it has under three known points, or none that differ.".to_owned()),
     }
     Ok(rows)
 }

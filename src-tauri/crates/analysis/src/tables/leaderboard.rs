@@ -27,18 +27,17 @@ fn leaderboard(scope: &Scope, notes: &mut Notes) -> Result<Vec<Score>> {
     let partial: Vec<String> =
         partial.map(|(row, repos)| format!("{} ({repos} of {})", row.config, scope.repos.len())).collect();
     if !partial.is_empty() {
-        notes.push(format!("Scored on only some repositories, so not comparable with the rest: {}.", listed(partial)));
+        notes.push(format!(
+            "Not comparable with the rest, as a run is scored on only some repositories: {}.",
+            listed(partial)
+        ));
     }
-    let unscored = scope.runs().filter(|(_, run)| !run.on_fixed_tree && scope.config(&run.config).is_err());
-    let unscored = crate::dataset::distinct(unscored.map(|(_, run)| &run.config));
-    if !unscored.is_empty() {
-        notes.push(format!("Not scored on any repository in view: {}.", listed(unscored)));
-    }
+    scope.note_unscored_runs(notes);
     let total = |failures: fn(&Score) -> Option<usize>| {
         Some(rows.iter().filter_map(failures).sum::<usize>()).filter(|&total| total > 0)
     };
     if let Some(failed) = total(|row| row.failed_judgements) {
-        notes.push(format!("The judge failed on {}, which count as no match.", counted(failed, "pair")));
+        notes.push(format!("The judge failed on {}; a failure is no match.", counted(failed, "pair")));
     }
     if let Some(failed) = total(|row| row.failed_passes) {
         notes.push(format!("Failed audit passes: {}. Their files' bugs still count against recall.", count(failed)));

@@ -55,8 +55,12 @@ fn ensemble(scope: &Scope, notes: &mut Notes) -> Result<Vec<EnsemblePoint>> {
 fn reruns(scope: &Scope, notes: &mut Notes) -> Result<Vec<RerunSpread>> {
     require_repeats(scope)?;
     let tallies = Tallies::new(scope)?;
-    if let Err(unmerged @ Error::Missing(_)) = Repeated::all(scope, notes) {
-        notes.push(unmerged.to_string());
+    scope.note_unscored_runs(notes);
+    for config in scope.configs.iter().filter(|config| config.runs.len() > 1) {
+        let merged = Repeated::new(scope, config).map_or(0, |repeated| repeated.repos.len());
+        let (name, scored) = (config.name, scope.repos_scored_by_all(&config.runs).len());
+        notes.extend((scored == 0).then(|| format!("The runs of {name} share no scored repository.")));
+        notes.extend((merged < scored).then(|| format!("The runs of {name} are merged on {merged} of their {scored} repositories, and overlap is of those alone.")));
     }
     let row = |config: &Config| {
         let repos = scope.repos_scored_by_all(&config.runs);

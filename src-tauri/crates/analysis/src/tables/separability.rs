@@ -1,3 +1,4 @@
+use probe_model::display::listed;
 use probe_model::results::Separation;
 use probe_stats::bootstrap::Draws;
 use probe_stats::{mean, ratio};
@@ -29,6 +30,9 @@ fn separability(scope: &Scope, notes: &mut Notes) -> Result<Vec<Separation>> {
     let total = |counts: &[f64]| counts.iter().sum::<f64>();
     found.sort_by(|a, b| total(&b.1).total_cmp(&total(&a.1)).then(a.0.cmp(b.0)));
 
+    let uneven = scope.complete_configs().into_iter().filter(|config| !scope.always_covers(config, &repos));
+    let uneven = Some(listed(uneven.map(|config| config.name))).filter(|names| !names.is_empty());
+    notes.extend(uneven.map(|names| format!("Some repeats of {names} cover only some repositories. Runs are averaged within each repository here, so recall differs from the leaderboard's.")));
     let draws = Draws::new(repos.len());
     notes.extend(draws.is_none().then(|| super::too_few_repos(repos.len())));
     let row = |pair: &[(&str, Vec<f64>)]| {

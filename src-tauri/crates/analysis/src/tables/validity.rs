@@ -101,7 +101,8 @@ fn panel_score(config: &str, [confirmed, rejected, abstained]: [usize; 3]) -> Pa
     }
 }
 
-fn validity(scope: &Scope, _: &mut Notes) -> Result<Vec<PanelScore>> {
+fn validity(scope: &Scope, notes: &mut Notes) -> Result<Vec<PanelScore>> {
+    scope.note_unscored_runs(notes);
     let (judged, tallies) = (judged(scope)?, Tallies::new(scope)?);
     let row = |config: &str| {
         let own = || judged.iter().filter(move |one| one.config == config);
@@ -150,7 +151,8 @@ fn extrapolation(scope: &Scope, notes: &mut Notes) -> Result<Vec<Extrapolation>>
             "Import the repositories with window_months.",
         )
     })?;
-    if pool.iter().any(|fit| fit.converged == Some(false)) {
+    let converged = Some(pool.iter().all(|fit| fit.converged != Some(false)));
+    if converged == Some(false) {
         notes.push("The extrapolation includes a fit of the bug pool that has not converged.".to_owned());
     }
     // The ceiling is the whole view's, and says nothing of a score on a part of it.
@@ -172,6 +174,7 @@ fn extrapolation(scope: &Scope, notes: &mut Notes) -> Result<Vec<Extrapolation>>
             validity,
             unfixed_min: unfixed(most),
             unfixed_max: unfixed(least),
+            converged,
         }
     });
     Ok(rows.collect())

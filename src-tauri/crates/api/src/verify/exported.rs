@@ -10,6 +10,7 @@ use regex::Regex;
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::session::paper;
 use crate::table_text::{STAMP_COLUMNS, csv_cell};
 use crate::{Request, Session, TableFormat, views};
 
@@ -38,10 +39,15 @@ impl Session {
             let text = std::fs::read_to_string(path)?;
             let text = text.trim_start_matches('\u{feff}');
             match TableFormat::from_extension(&crate::export::extension(path)) {
-                Some(TableFormat::Csv) => self.check_rows(csv_rows(text)?, unstamped, job),
-                Some(TableFormat::Json) => {
-                    self.check_rows(serde_json::from_str::<Vec<Row>>(text)?.iter().map(cells).collect(), unstamped, job)
+                Some(TableFormat::Csv) => {
+                    self.check_rows(csv_rows(text)?, path.to_string_lossy().contains(".paper-"), unstamped, job)
                 }
+                Some(TableFormat::Json) => self.check_rows(
+                    serde_json::from_str::<Vec<Row>>(text)?.iter().map(cells).collect(),
+                    false,
+                    unstamped,
+                    job,
+                ),
                 Some(format) => self.check_lines(text, format, job),
                 None => bail!("it does not end in .csv, .json, .tex, .md or .txt"),
             }
@@ -59,14 +65,26 @@ impl Session {
     }
 
     fn foreign_digest(&self, digest: &str) -> Option<String> {
-        (digest.len() != 64 || !self.answers_to(digest))
-            .then(|| format!("it was exported from other records, whose digest is {digest}"))
+        (!self.answers_to(digest)).then(|| format!("it was exported from other records, whose digest is {digest}"))
     }
 
-    fn check_rows(&self, mut rows: Vec<Cells>, unstamped: &Request, job: &Job) -> Result<(Request, Vec<String>)> {
+    fn check_rows(
+        &self,
+        mut rows: Vec<Cells>,
+        path_says_overlay: bool,
+        unstamped: &Request,
+        job: &Job,
+    ) -> Result<(Request, Vec<String>)> {
         let Some(first) = rows.first().cloned() else { bail!("it has no rows") };
         let stamp = |column: &str| first.iter().find(|cell| cell.0 == column).map(|cell| cell.1.as_str());
         rows.iter_mut().for_each(|row| row.retain(|cell| !STAMP_COLUMNS.contains(&cell.0.as_str())));
+
+        if rows.iter().any(|row| row.len() < 2) {
+            bail!("it has no values to check");
+        }
+        // The data of an overlay is the paper's, and is checked against the built-in study of it.
+        let is_overlay = path_says_overlay && stamp("digest") == Some(&paper()?.digest);
+        let source = if is_overlay { paper()? } else { self };
 
         let requests: Vec<Request> = match stamp("command") {
             Some(command) => vec![Request::from_command(command).context("its command column cannot be read")?],
@@ -77,21 +95,21 @@ impl Session {
         };
         let mut outcomes = Vec::new();
         for request in requests {
-            let answer = self.answer(&request, job)?;
+            let answer = source.answer(&request, job)?;
             outcomes.push((answer.request, compare_rows(&rows, answer.table.rows.iter().map(cells).collect())));
         }
         let (request, differences) = outcomes
             .into_iter()
             .min_by_key(|outcome| outcome.1.len())
             .context("its columns are not those of any result table")?;
-        let origin = self.dataset.facts.about.origin.as_str();
+        let origin = source.dataset.facts.about.origin.as_str();
         let mislabelled = stamp("origin")
             .filter(|stated| *stated != origin)
             .map(|stated| format!("it says {stated}, and the study is {origin}"));
         Ok((
             request,
             stamp("digest")
-                .and_then(|digest| self.foreign_digest(digest))
+                .and_then(|digest| source.foreign_digest(digest))
                 .into_iter()
                 .chain(mislabelled)
                 .chain(differences)

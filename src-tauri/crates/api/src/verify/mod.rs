@@ -55,7 +55,7 @@ pub fn verify(path: &Path) -> Result<(Verification, Option<Session>)> {
         let mut problems = Vec::new();
         if stored != fresh || !is_sealed {
             let what = if changed.is_empty() {
-                "its origin, its seals or the order of its rows".to_owned()
+                "what it says of itself, its seals or the order of its rows".to_owned()
             } else {
                 listed(changed)
             };
@@ -77,13 +77,12 @@ pub fn verify(path: &Path) -> Result<(Verification, Option<Session>)> {
 }
 
 impl Session {
-    /// Whether a digest, or the start of one, is this study's or that of a study it is a redacted copy of.
-    pub fn answers_to(&self, digest: &str) -> bool {
+    /// Whether a digest is this study's, or that of one which it says it is a redacted copy of. That
+    /// is only a claim, so it may excuse a table's digest but never its values.
+    pub(crate) fn answers_to(&self, digest: &str) -> bool {
         let originals =
             self.dataset.facts.about.parents.iter().rev().take_while(|parent| parent.change == Derivation::Redacted);
-        std::iter::once(&self.digest)
-            .chain(originals.map(|parent| &parent.digest))
-            .any(|own| own.starts_with(&digest.to_lowercase()))
+        std::iter::once(&self.digest).chain(originals.map(|parent| &parent.digest)).any(|own| own == digest)
     }
 }
 

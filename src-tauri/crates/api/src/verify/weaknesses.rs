@@ -19,7 +19,7 @@ pub(super) fn find(session: &Session) -> Result<Vec<Weakness>> {
     let failed =
         scores.iter().filter_map(|score| Some((&score.config, score.failed_judgements.filter(|&pairs| pairs > 0)?)));
     let failed = failed.map(|(config, pairs)| {
-        format!("{config}: the judge failed on {}, which count as no match", counted(pairs, "pair"))
+        format!("{config}: the judge failed on {}; a failure is no match", counted(pairs, "pair"))
     });
 
     let has_records = facts.about.origin != Origin::Published;

@@ -127,8 +127,10 @@ mod tests {
     fn the_manual_lists_every_table_with_its_columns() {
         let manual = include_str!("../../../../../docs/tables.md");
         for table in tables() {
-            let line =
-                manual.lines().find(|line| line.starts_with(&format!("| `{}` ", table.name()))).unwrap_or(table.name());
+            let line = manual
+                .lines()
+                .rfind(|line| line.starts_with(&format!("| `{}` ", table.name())))
+                .unwrap_or(table.name());
             let listed: Vec<&str> = line.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
             assert!(table.columns().iter().all(|column| listed.contains(&column.name)), "{line}");
         }

@@ -6,7 +6,7 @@ use probe_model::Selection;
 use probe_model::display::{DASH, count, counted, or_dash, share};
 use probe_model::results::{ALL, RepoScore, RowMean};
 
-use super::{PAPER, as_f64, best_by, grouped, mean_of_runs, percent_text, share_line, short_name};
+use super::{PAPER, as_f64, grouped, leaders, mean_of_runs, percent_text, share_line, short_name};
 use crate::canvas::{Canvas, Tip};
 use crate::chart::{Grid, GridCell, GridRow, RowKind, Unit};
 
@@ -26,12 +26,12 @@ impl Metric {
     }
 }
 
-pub fn by_repo(
+pub fn by_repo<'m>(
     canvas: &mut Canvas,
     metric: Metric,
     cells: &[RepoScore],
     pooled: &[RepoScore],
-    means: &[RowMean],
+    means: &'m [RowMean],
     paper: &[RowMean],
 ) -> String {
     let mut configs: Vec<&str> = grouped(cells, |cell| &cell.config).into_keys().collect();
@@ -94,16 +94,14 @@ pub fn by_repo(
     }
 
     let value = |row: &RowMean| metric.pick(row.recall, row.precision);
-    let extremes =
-        best_by(repos.iter().copied(), |row| value(row).map(|value| -value)).zip(best_by(repos.iter().copied(), value));
-    let (name, spot) = (metric.name().to_lowercase(), |row: &RowMean| {
-        format!("{} on {}", share(value(row)), short_name(&row.name, &names))
-    });
+    let short = |row: &'m RowMean| short_name(&row.name, &names);
+    let extremes = leaders(&repos, |row| value(row).map(|value| -value), short).zip(leaders(&repos, value, short));
+    let name = metric.name().to_lowercase();
     match extremes {
-        Some((least, most)) if least.name != most.name => {
-            format!("Mean {name} runs from {} to {}.", spot(least), spot(most))
+        Some(((least, low), (most, high))) if low != high => {
+            format!("Mean {name} runs from {} on {low} to {} on {high}.", share(value(least)), share(value(most)))
         }
-        Some((only, _)) => format!("Mean {name} is {}.", spot(only)),
+        Some(((only, names), _)) => format!("Mean {name} is {} on {names}.", share(value(only))),
         None => format!("There is no mean {name}: it is undefined for every configuration that covers the view."),
     }
 }

@@ -4,7 +4,7 @@ use probe_model::Selection;
 use probe_model::display::{count, counted, money, or_dash, points, share};
 use probe_model::results::{Combination, PairOutcome, Reach, UniqueFinds};
 
-use super::{percent_text, share_line, short_name};
+use super::{NO_BUGS, percent_text, share_line, short_name};
 use crate::canvas::{Canvas, Key, Tip};
 use crate::chart::{Axis, Cell, Panel, Plot, Row, RowChart, Spot, Unit, draw_plots};
 use crate::style::{Marker, Shape, Stroke};
@@ -61,6 +61,9 @@ pub fn compare(canvas: &mut Canvas, outcomes: &[PairOutcome]) -> String {
     let labels = [format!("Only A: {}", all.a), "Both".to_owned(), format!("Only B: {}", all.b), "Neither".to_owned()];
     canvas.legend(&parts.iter().zip(labels).map(|(part, label)| (Key::Swatch(part.2), label)).collect::<Vec<_>>());
 
+    if all.bugs == 0 {
+        return NO_BUGS.to_owned();
+    }
     let interval = all
         .difference_low
         .zip(all.difference_high)
@@ -115,6 +118,9 @@ pub fn unique(canvas: &mut Canvas, finders: &[UniqueFinds], reach: &Reach) -> St
     }
     .draw(canvas);
     canvas.note("The solid part of a configuration's bar is what it alone finds.");
+    if reach.bugs == 0 {
+        return NO_BUGS.to_owned();
+    }
     format!(
         "The {} together find {} of {} ({}); nobody finds {}.",
         counted(reach.configs, "configuration"),

@@ -65,5 +65,5 @@ pub fn correlations(
         rho.map(|rho| format!("ρ = {rho} between a repository's bugs and its recall")),
         w.map(|w| format!("W = {w} for how alike the configurations rank the repositories")),
     ];
-    format!("The correlations are {}.", probe_model::display::listed(parts.into_iter().flatten()))
+    format!("The view gives {}.", probe_model::display::listed(parts.into_iter().flatten()))
 }

@@ -1,8 +1,8 @@
 use probe_model::Selection;
-use probe_model::display::{money, or_dash, share};
+use probe_model::display::{money, share};
 use probe_model::results::{RunScore, Score};
 
-use super::{PAPER, as_f64, best_by, effort_legend, paper_marker, point_name, score_of, score_tip, share_line};
+use super::{PAPER, as_f64, effort_legend, leaders, paper_marker, point_name, score_of, score_tip, share_line};
 use crate::canvas::{Canvas, Key, Tip};
 use crate::chart::{Axis, Plot, Spot, Unit, draw_plots};
 use crate::style::{Marker, Shape, Stroke};
@@ -19,7 +19,7 @@ pub fn cost(
     // A run on fewer repositories costs less for that reason alone.
     let (priced, left_out): (Vec<&Score>, Vec<&Score>) =
         scores.iter().partition(|score| place(score).is_some() && score.repos.is_none_or(|repos| repos >= in_view));
-    let best = best_by(priced.iter().copied(), |score| score.f1)?;
+    let (best, names) = leaders(&priced, |score| score.f1, |score| &score.config)?;
     let mut plot = Plot::new(
         Axis::new("Cost of one run (log scale)", Unit::Dollars).logarithmic(),
         Axis::new("F1 (%)", Unit::Percent),
@@ -66,9 +66,14 @@ pub fn cost(
     draw_plots(canvas, &[plot], legend);
     if !left_out.is_empty() {
         let names = probe_model::display::listed(left_out.iter().map(|score| &score.config));
-        canvas.note(&format!("Not shown, with no cost or on only some repositories: {names}."));
+        canvas.note(&format!("Not shown, as free, of unknown cost or on only some repositories: {names}."));
     }
-    Some(format!("{} has the best F1, {}, at {} a run.", best.config, share(best.f1), or_dash(best.cost_usd, money)))
+    let price = best
+        .cost_usd
+        .filter(|_| names == best.config)
+        .map(|usd| format!(" and {} a run", money(usd)))
+        .unwrap_or_default();
+    Some(format!("Among those shown, F1 is highest for {names}, at {}{price}.", share(best.f1)))
 }
 
 pub(super) fn run_tip(run: &RunScore) -> Tip {

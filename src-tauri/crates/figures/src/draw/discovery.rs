@@ -111,9 +111,10 @@ pub fn growth(canvas: &mut Canvas, unions: &[DiscoveryCount], bounds: &[UnionBou
     let sentence = || {
         let made = best_by(unions, |row| row.observed.map(|_| row.k as f64))?;
         let last = unions.iter().rfind(|row| row.config == made.config)?;
-        let (seen, expected) = (count(made.observed?), fixed(last.stable_beta?, 0));
+        let [seen, endless, finite] =
+            [made.observed? as f64, last.stable_beta?, last.beta_binomial?].map(|findings| fixed(findings, 0));
         Some(format!(
-            "{} runs of {} report {seen} distinct findings; the stable-beta process expects {expected} from {}.",
+            "{} runs of {} report {seen} distinct findings. From {}, the stable-beta process expects {endless} and the beta-binomial {finite}.",
             made.k, made.config, last.k
         ))
     };

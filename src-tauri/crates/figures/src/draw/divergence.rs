@@ -28,17 +28,17 @@ fn sentence(distances: &[Distance]) -> String {
             distances.iter().filter(|row| row.a != HUMAN && (row.b == HUMAN) == to_human).filter_map(|row| row.distance)
         };
         let [low, high] = [values().reduce(f64::min)?, values().reduce(f64::max)?].map(|distance| fixed(distance, 2));
-        Some(if low == high { low } else { format!("{low} to {high}") })
+        Some(super::range_text(low, high))
     };
     match (span(false), span(true)) {
         (Some(agents), Some(human)) => {
             format!("Agents lie {agents} from one another, and {human} from the human reference set.")
         }
         (Some(agents), None) => {
-            format!("Agents lie {agents} from one another. The reference bugs in view have no types.")
+            format!("Agents lie {agents} from one another. No reference bug in view has a type.")
         }
         (None, Some(human)) => format!("The agent lies {human} from the human reference set."),
-        (None, None) => "The reference bugs in view have no types, so there is no distance to them.".to_owned(),
+        (None, None) => "No reference bug in view has a type, so there is no distance to the reference set.".to_owned(),
     }
 }
 

@@ -111,6 +111,6 @@ pub fn gaps(canvas: &mut Canvas, dimension: Dimension, all: &[Gap], extremes: Op
         (_, _, Some(top)) => {
             format!("The most common among the reference bugs is “{}”, at {}.", top.category, share(top.human_share))
         }
-        _ => "The reference bugs in view are not classified, so only the findings are shown.".to_owned(),
+        _ => "No reference bug in view is classified, so only the findings are shown.".to_owned(),
     }
 }

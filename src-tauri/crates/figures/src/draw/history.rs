@@ -4,7 +4,7 @@ use probe_model::Selection;
 use probe_model::display::{count, counted, fixed, or_dash, p_value, share};
 use probe_model::results::{MonthlyFixes, RankTest, RepoSize};
 
-use super::{PAPER, as_f64, best_by, grouped, paper_marker, short_name};
+use super::{PAPER, as_f64, best_by, grouped, leaders, paper_marker, short_name};
 use crate::canvas::{Canvas, Key, Tip};
 use crate::chart::{Axis, Cell, Grid, GridCell, GridRow, Panel, Row, RowChart, RowKind, Unit};
 
@@ -41,7 +41,7 @@ pub fn repos(canvas: &mut Canvas, repos: &[RepoSize], paper: &[RepoSize]) -> Str
     let bugs: usize = repos.iter().filter_map(|row| row.bugs).sum();
     let largest = best_by(repos, |row| as_f64(row.bugs)).filter(|_| repos.len() > 1 && bugs > 0);
     let largest =
-        largest.map(|row| format!(", with {} in {} alone", or_dash(row.bugs, count), short_name(&row.repo, &names)));
+        largest.map(|row| format!(", with {} in {}", or_dash(row.bugs, count), short_name(&row.repo, &names)));
     format!(
         "The view holds {} in {}{}.",
         counted(bugs, "reference bug"),
@@ -76,19 +76,18 @@ pub fn fix_activity(canvas: &mut Canvas, months: &[MonthlyFixes]) -> String {
     Grid { columns, ends_in_summary: false, side_title: "n", rows, bar }.draw(canvas);
     canvas.note("The bars pool the repositories, and the dashed line is an even pace.");
 
-    let pooled = || months.iter().filter(|row| row.repo.is_none());
-    let extremes =
-        best_by(pooled(), |row| Some(-(row.commits as f64))).zip(best_by(pooled(), |row| Some(row.commits as f64)));
-    let sentence = |(least, most): (&MonthlyFixes, &MonthlyFixes)| {
-        format!(
-            "Bug-fixing commits a month run from {} in {} to {} in {}.",
-            count(least.commits),
-            least.month,
-            count(most.commits),
-            most.month
-        )
-    };
-    extremes.map(sentence).unwrap_or_default()
+    let pooled: Vec<&MonthlyFixes> = months.iter().filter(|row| row.repo.is_none()).collect();
+    let extreme = |sign: f64| leaders(&pooled, |row| Some(sign * row.commits as f64), |row| &row.month);
+    match extreme(-1.0).zip(extreme(1.0)) {
+        Some(((least, quiet), (most, busy))) if least.commits < most.commits => {
+            format!(
+                "Bug-fixing commits a month run from {} in {quiet} to {} in {busy}.",
+                count(least.commits),
+                count(most.commits)
+            )
+        }
+        even => format!("Each month has {}.", counted(even.map_or(0, |even| even.0.0.commits), "bug-fixing commit")),
+    }
 }
 
 pub fn contamination(canvas: &mut Canvas, tests: &[RankTest]) -> String {
@@ -134,7 +133,7 @@ pub fn contamination(canvas: &mut Canvas, tests: &[RankTest]) -> String {
         tests.iter().filter(|test| is_telling(test)).count(),
     );
     format!(
-        "After Holm's correction, {significant} of {} show a preference for earlier or later fixes (p < {SIGNIFICANCE}); {telling} have a knowledge cut-off inside the window.",
+        "A preference for earlier or later fixes shows in {significant} of {} (Holm's p < {SIGNIFICANCE}); the knowledge cut-off lies inside the window for {telling}.",
         counted(tests.len(), "run")
     )
 }

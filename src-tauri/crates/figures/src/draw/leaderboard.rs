@@ -1,10 +1,10 @@
 //! Scores set in rows: the leaderboard, the harness ablation, and the gaps between neighbours.
 
 use probe_model::Selection;
-use probe_model::display::{counted, fixed, money, or_dash, points, share};
+use probe_model::display::{counted, fixed, mean_count, money, or_dash, points, share};
 use probe_model::results::{HarnessScore, Score, Separation};
 
-use super::{PAPER, best_by, grouped, paper_marker, percent_text, score_tip};
+use super::{NO_BUGS, PAPER, best_by, grouped, leaders, paper_marker, percent_text, score_tip};
 use crate::canvas::{Canvas, Key, Tip};
 use crate::chart::{Axis, Cell, Panel, Row, RowChart, Unit};
 use crate::style::{Marker, Shape, Stroke};
@@ -79,26 +79,25 @@ pub fn leaderboard(canvas: &mut Canvas, scores: &[Score], repos: &[String], in_v
     }
 
     let complete: Vec<&Score> = scores.iter().filter(|score| !is_partial(score)).collect();
-    let rivals = || if complete.is_empty() { scores.iter().collect() } else { complete.clone() };
-    let Some(most) = best_by(rivals(), |score| score.recall) else {
-        return "There are no reference bugs in view to recall.".to_owned();
+    let rivals = if complete.is_empty() { scores.iter().collect() } else { complete };
+    let Some((most, names)) = leaders(&rivals, |score| score.recall, |score| &score.config) else {
+        return NO_BUGS.to_owned();
     };
     let counts = most
         .found
         .zip(most.bugs)
-        .map(|(found, bugs)| format!(" ({} of {} bugs)", probe_model::display::mean_count(found), fixed(bugs, 0)));
+        .map(|(found, bugs)| format!(" ({} of {})", mean_count(found), counted(bugs.round() as usize, "bug")));
     let recall = format!("{}{}", share(most.recall), counts.unwrap_or_default());
-    match best_by(rivals(), |score| score.precision) {
-        _ if scores.len() == 1 => {
-            format!("{} reaches a recall of {recall} at a precision of {}.", most.config, share(most.precision))
+    match leaders(&rivals, |score| score.precision, |score| &score.config) {
+        _ if most.recall == Some(0.0) => "No configuration finds any of the reference bugs in view.".to_owned(),
+        Some((only, _)) if rivals.len() == 1 => {
+            format!("{names} reaches a recall of {recall} at a precision of {}.", share(only.precision))
         }
-        Some(surest) => format!(
-            "{} has the highest recall, {recall}; {} has the highest precision, {}.",
-            most.config,
-            surest.config,
+        Some((surest, others)) => format!(
+            "Recall is highest for {names}, at {recall}; precision for {others}, at {}.",
             share(surest.precision)
         ),
-        None => format!("{} has the highest recall, {recall}.", most.config),
+        None => format!("Recall is highest for {names}, at {recall}."),
     }
 }
 
@@ -131,6 +130,9 @@ pub fn harness(canvas: &mut Canvas, harnesses: &[HarnessScore], paper: &[Harness
     let sentence = |(group, members): (&&str, &Vec<&HarnessScore>)| {
         let most = best_by(members.iter().copied(), |row| row.recall)?;
         let least = best_by(members.iter().copied(), |row| row.recall.map(|recall| -recall))?;
+        if least.recall == most.recall {
+            return Some(format!("For {group}, recall is {} under every harness.", share(most.recall)));
+        }
         Some(format!(
             "For {group}, recall runs from {} with {} to {} with {}.",
             share(least.recall),
@@ -139,7 +141,7 @@ pub fn harness(canvas: &mut Canvas, harnesses: &[HarnessScore], paper: &[Harness
             most.harness
         ))
     };
-    groups.iter().find_map(sentence).unwrap_or_else(|| "There are no reference bugs in view to recall.".to_owned())
+    groups.iter().find_map(sentence).unwrap_or_else(|| NO_BUGS.to_owned())
 }
 
 pub fn separability(canvas: &mut Canvas, pairs: &[Separation]) -> String {

@@ -50,6 +50,24 @@ fn best_by<'r, R>(rows: impl IntoIterator<Item = &'r R>, value: impl Fn(&R) -> O
     valued.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|best| best.0)
 }
 
+/// The first of the rows with the highest value, and the names of all that reach it.
+fn leaders<'r, R>(
+    rows: &[&'r R],
+    value: impl Fn(&R) -> Option<f64>,
+    name: impl Fn(&'r R) -> &'r str,
+) -> Option<(&'r R, String)> {
+    let best = best_by(rows.iter().copied(), &value)?;
+    let level = rows.iter().filter(|row| value(row).zip(value(best)).is_some_and(|(own, top)| top - own < 1e-12));
+    Some((best, probe_model::display::listed(level.map(|row| name(row)))))
+}
+
+/// "3 to 5", or just "3" where the ends read the same.
+fn range_text(low: String, high: String) -> String {
+    if low == high { low } else { format!("{low} to {high}") }
+}
+
+const NO_BUGS: &str = "There are no reference bugs in view.";
+
 fn percent_text(share: Option<f64>) -> String {
     or_dash(share, percent)
 }

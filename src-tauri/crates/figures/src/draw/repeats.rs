@@ -5,7 +5,7 @@ use probe_model::display::{count, counted, fixed, or_dash, share};
 use probe_model::results::{EnsemblePoint, Rediscovered, RerunSpread, RunScore, TypeOverlap};
 
 use super::cost::run_tip;
-use super::{PAPER, as_f64, best_by, grouped, paper_marker, percent_text, score_of, share_line};
+use super::{PAPER, as_f64, best_by, grouped, paper_marker, percent_text, range_text, score_of, share_line};
 use crate::canvas::{Canvas, Key, Tip};
 use crate::chart::{Axis, Cell, Panel, Plot, Row, RowChart, Spot, Unit, draw_plots};
 use crate::style::{Marker, Shape, Stroke};
@@ -53,9 +53,17 @@ pub fn ensemble(canvas: &mut Canvas, points: &[EnsemblePoint], every_curve: bool
     draw_plots(canvas, &[plot], legend);
 
     let full = || points.iter().filter(|point| point.runs == most_runs(&point.config));
-    match best_by(full(), |point| point.recall).zip(best_by(full(), |point| point.precision)) {
+    let most_bugs = points.iter().filter_map(|point| point.bugs).max();
+    if points.iter().any(|point| point.bugs != most_bugs) {
+        let bases =
+            configs.iter().map(|(config, own)| format!("{} for {config}", counted(own[0].bugs.unwrap_or(0), "bug")));
+        canvas.note(&format!("The curves are on different repositories: {}.", probe_model::display::listed(bases)));
+    }
+    // Only curves on the same bugs can be ranked.
+    let comparable = || full().filter(|point| point.bugs == most_bugs);
+    match best_by(comparable(), |point| point.recall).zip(best_by(comparable(), |point| point.precision)) {
         Some((union, surest)) => format!(
-            "The union of {} runs of {} reaches {} recall; what at least {} of {} runs of {} report reaches {} precision.",
+            "The union of {} runs of {} reaches {} recall; keeping what is seen in at least {} of {} runs of {} reaches {} precision.",
             union.runs,
             union.config,
             share(union.recall),
@@ -64,7 +72,7 @@ pub fn ensemble(canvas: &mut Canvas, points: &[EnsemblePoint], every_curve: bool
             surest.config,
             share(surest.precision)
         ),
-        None => "The filter leaves no bugs or no findings, so there is no curve.".to_owned(),
+        None => "There are no bugs or no findings in view, so there is no curve.".to_owned(),
     }
 }
 
@@ -121,12 +129,17 @@ pub fn reruns(canvas: &mut Canvas, spreads: &[RerunSpread], runs: &[RunScore], p
     }));
     canvas.legend(&legend);
 
-    let widest = best_by(spreads, |spread| spread.recall_sd).and_then(|spread| spread.recall_sd);
-    let overlap = best_by(spreads, |spread| spread.overlap)
-        .map(|most| format!(", yet no more than {} of a run's findings recur in another", share(most.overlap)));
+    let Some(widest) = spreads.iter().filter_map(|spread| spread.recall_sd).reduce(f64::max) else {
+        return "The reruns share no reference bugs in view, so recall has no spread.".to_owned();
+    };
+    let overlaps = || spreads.iter().filter_map(|spread| spread.overlap);
+    let whole = |share: f64| format!("{}%", fixed(100.0 * share, 0));
+    let overlap = overlaps().reduce(f64::min).zip(overlaps().reduce(f64::max)).map(|(low, high)| {
+        format!(", and {} of a run's findings recur in another", range_text(whole(low), whole(high)))
+    });
     format!(
         "Recall varies between reruns by a standard deviation of at most {} points{}.",
-        or_dash(widest, |sd| fixed(100.0 * sd, 2)),
+        fixed(100.0 * widest, 2),
         overlap.unwrap_or_default()
     )
 }
@@ -258,11 +271,10 @@ pub fn rediscovery(canvas: &mut Canvas, bins: &[Rediscovered]) -> String {
     let (who, pick) =
         if first.others.is_some() { ("Other models find", series[2].1) } else { ("A held-out run finds", series[1].1) };
     let runs = counted(first.of_runs.unwrap_or(0), "run");
-    format!(
-        "{who} {} of the bugs that {} of {runs} of {config} find, and {} of those that {} find.",
-        share(pick(first)),
-        first.k,
-        share(pick(last)),
-        last.k
-    )
+    let most = if last.k > first.k {
+        format!(", and {} of those found in {}", share(pick(last)), last.k)
+    } else {
+        String::new()
+    };
+    format!("{who} {} of the bugs found in {} of {runs} of {config}{most}.", share(pick(first)), first.k)
 }

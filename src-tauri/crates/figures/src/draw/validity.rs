@@ -4,7 +4,7 @@ use probe_model::Selection;
 use probe_model::display::{count, counted, fixed, or_dash, share};
 use probe_model::results::{AgreementScore, Extrapolation, GradeCounts, PanelScore, PanelSplit};
 
-use super::{PAPER, as_f64, effort_legend, paper_marker, percent_text, point_name, share_line};
+use super::{PAPER, as_f64, effort_legend, paper_marker, point_name, range_text, share_line};
 use crate::canvas::{Canvas, Key, Tip};
 use crate::chart::{Axis, Cell, Grid, GridCell, GridRow, Panel, Plot, Row, RowChart, RowKind, Spot, Unit, draw_plots};
 use crate::style::{Marker, Shape, Stroke};
@@ -58,7 +58,7 @@ pub fn validity(canvas: &mut Canvas, scores: &[PanelScore], splits: &[PanelSplit
         Row::new(
             label,
             vec![
-                Cell::text(percent_text(validity))
+                Cell::text(or_dash(validity, |share| fixed(100.0 * share, 0)))
                     .range(low, high, canvas.palette.faint(marker.colour))
                     .dot(validity, marker),
             ],
@@ -72,17 +72,15 @@ pub fn validity(canvas: &mut Canvas, scores: &[PanelScore], splits: &[PanelSplit
         RowChart { panels: vec![Panel::plot(axis)], rows }.draw(canvas);
     }
 
-    let parts = pooled
-        .iter()
-        .filter(|split| split.validity.is_some())
-        .map(|split| format!("{} of the {} findings", share(split.validity), split.findings));
+    let parts = pooled.iter().filter(|split| split.validity.is_some()).map(|split| {
+        format!("{}% of the {} findings", fixed(100.0 * split.validity.unwrap_or(0.0), 0), split.findings)
+    });
     let values = || scores.iter().filter_map(|score| score.validity);
     match (probe_model::display::listed(parts), values().reduce(f64::min)) {
         (parts, _) if !parts.is_empty() => format!("Where it decides, the panel confirms {parts}."),
         (_, Some(least)) => format!(
-            "Where it decides, the panel confirms {} to {} of the findings.",
-            share(Some(least)),
-            share(values().reduce(f64::max))
+            "Where it decides, the panel confirms {} of the findings.",
+            range_text(share(Some(least)), share(values().reduce(f64::max)))
         ),
         _ => "The panel abstained on every finding in view.".to_owned(),
     }
@@ -131,6 +129,10 @@ pub fn extrapolation(canvas: &mut Canvas, estimates: &[Extrapolation]) -> String
     legend.extend(has_validity.then(|| (Key::Marker(valid), "Valid".to_owned())));
     canvas.legend(&legend);
 
+    let is_doubtful = estimates.iter().any(|row| row.converged == Some(false));
+    let doubt = if is_doubtful { " This rests on a fit of the bug pool that did not converge." } else { "" };
+    canvas.note(&format!("Each range spans the three fits of the bug pool, and is capped at 100%.{doubt}"));
+
     let overall = |low: fn(&Extrapolation) -> Option<f64>, high: fn(&Extrapolation) -> Option<f64>| {
         span(estimates.iter().filter_map(low).reduce(f64::min), estimates.iter().filter_map(high).reduce(f64::max))
     };
@@ -141,7 +143,7 @@ pub fn extrapolation(canvas: &mut Canvas, estimates: &[Extrapolation]) -> String
     let unfixed = if estimates.iter().any(|row| row.unfixed_min.is_some()) { unfixed.as_str() } else { "" };
     match estimates.iter().any(|row| row.extrapolated_min.is_some()) {
         true => format!(
-            "Against ten years of fixes, precision would be {}%{unfixed}.",
+            "Against ten years of fixes, precision would be {}%{unfixed}.{doubt}",
             overall(|row| row.extrapolated_min, |row| row.extrapolated_max)
         ),
         false => "There are no findings in view, so there is no precision to extrapolate.".to_owned(),
@@ -172,14 +174,17 @@ pub fn agreement(canvas: &mut Canvas, grades: &[GradeCounts], score: &AgreementS
     };
     let (columns, rows) = (PANEL.map(|outcome| format!("Panel: {outcome}")).into(), grades.iter().map(row).collect());
     Grid { columns, ends_in_summary: false, side_title: "n", rows, bar: None }.draw(canvas);
-    let kappa = or_dash(score.kappa, |kappa| fixed(kappa, 3));
+    if score.decided == 0 {
+        return "No finding in view was decided by both people and the panel.".to_owned();
+    }
+    let kappa = score.kappa.map_or("κ is undefined".to_owned(), |kappa| format!("κ = {}", fixed(kappa, 3)));
     canvas.note(&format!(
-        "Agreement {} on the {} that both decided; κ = {kappa}.",
+        "Agreement {} on the {} that both decided; {kappa}.",
         share(score.agreement),
         count(score.decided)
     ));
     format!(
-        "People and the panel agree on {} of the {} that both decided (κ = {kappa}).",
+        "People and the panel agree on {} of the {} that both decided ({kappa}).",
         share(score.agreement),
         counted(score.decided, "finding")
     )

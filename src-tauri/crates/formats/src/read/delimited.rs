@@ -24,6 +24,12 @@ pub(super) fn read(text: &str, spec: &TableSpec, emit: &mut dyn FnMut(Event)) ->
         return Err(format!("line {line}: {cause}"));
     }
 
+    if let Some((line, _)) = stray_quote {
+        emit(Event::Warning(format!(
+            "line {line} has a quote that is not closed, so all quotes were read as plain text"
+        )));
+    }
+
     let (mut lines, mut breaks_in_cells, mut width) = (Lines::new(text), 0, 0);
     for (index, record) in records(text, separator, stray_quote.is_none()).enumerate() {
         let record = record.map_err(|error| error.to_string())?;
@@ -44,6 +50,14 @@ pub(super) fn read(text: &str, spec: &TableSpec, emit: &mut dyn FnMut(Event)) ->
         } else if record.len() < width || filled > width {
             emit(Event::BadRow(place, format!("it has {} cells, and the header has {width}", record.len())));
         } else {
+            // In a TSV file that is not meant to have quoting, two plain quotes can fold rows into one.
+            let looks_like_rows =
+                |cell: &str| cell.lines().skip(1).any(|line| line.trim().matches('\t').count() + 1 == width.max(2));
+            if separator == b'\t' && record.iter().any(looks_like_rows) {
+                emit(Event::Warning(format!(
+                    "{place} has a quoted cell that looks like further rows; check its quotes"
+                )));
+            }
             emit(Event::Row(place, record.iter().take(width).map(Value::from).collect()));
         }
     }

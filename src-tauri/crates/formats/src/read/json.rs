@@ -21,6 +21,13 @@ pub(super) fn read(text: &str, spec: &TableSpec, emit: &mut dyn FnMut(Event)) ->
         let wrapped = || serde_json::from_str::<Object>(document.get()).ok()?.swap_remove(spec.name);
         if let Ok(rows) = serde_json::from_str(wrapped().unwrap_or(document).get()) {
             items = rows;
+        } else if serde_json::from_str::<Object>(document.get())
+            .is_ok_and(|object| !object.is_empty() && object.values().all(|value| value.get().starts_with(['{', '['])))
+        {
+            return Err(
+                "it is not a list of objects, one a row; from pandas, write it with to_json(orient=\"records\")"
+                    .to_owned(),
+            );
         }
     }
 

@@ -2,7 +2,7 @@ use std::io::Cursor;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use chrono::DateTime;
-use polars::prelude::{AnyValue, ParquetReader, SerReader, TimeUnit};
+use polars::prelude::{AnyValue, DataType, ParquetReader, SerReader, Series, TimeUnit};
 use serde_json::Value;
 
 use super::Event;
@@ -12,9 +12,12 @@ use crate::problem::Place;
 pub(super) fn read(bytes: &[u8], emit: &mut dyn FnMut(Event)) -> Result<(), String> {
     // Polars panics on some damaged files, and on column types that this build leaves out.
     let frame = catch_unwind(AssertUnwindSafe(|| ParquetReader::new(Cursor::new(bytes)).finish()))
-        .map_err(|_| "it is damaged, or has a struct or decimal column; save those columns as text".to_owned())?
+        .map_err(|_| {
+            "it is damaged, or has a column of decimals or another rare type; save such columns as text".to_owned()
+        })?
         .map_err(|error| format!("it cannot be read as Parquet: {error}"))?;
-    let columns: Vec<_> = frame.columns().iter().map(|column| column.as_materialized_series().rechunk()).collect();
+    let columns: Vec<Series> =
+        frame.columns().iter().map(|column| readable(column.as_materialized_series())).collect::<Result<_, _>>()?;
     let names = columns.iter().map(|column| column.name().to_string()).collect();
     emit(Event::Headings { names, place: None, commas_are_decimal: true });
 
@@ -25,15 +28,34 @@ pub(super) fn read(bytes: &[u8], emit: &mut dyn FnMut(Event)) -> Result<(), Stri
     Ok(())
 }
 
+/// The column in a type that [`value`] reads without loss.
+fn readable(column: &Series) -> Result<Series, String> {
+    fn is_plain(kind: &DataType) -> bool {
+        match kind {
+            DataType::List(item) => is_plain(item),
+            DataType::Null | DataType::Boolean | DataType::String | DataType::Date | DataType::Datetime(..) => true,
+            _ => kind.is_primitive_numeric(),
+        }
+    }
+    let kind = column.dtype();
+    let as_text = (kind.is_categorical() || kind.is_enum() || kind.is_binary())
+        .then(|| column.strict_cast(&DataType::String).ok())
+        .flatten();
+    let column = as_text
+        .or_else(|| is_plain(kind).then(|| column.clone()))
+        .ok_or_else(|| format!("column {} is of the type {kind}; save it as text", column.name()))?;
+    Ok(column.rechunk())
+}
+
 fn value(cell: AnyValue) -> Value {
     match cell {
         AnyValue::Null => Value::Null,
         AnyValue::Boolean(flag) => flag.into(),
+        AnyValue::Float64(number) if number.is_infinite() => number.to_string().into(),
         AnyValue::Float64(number) => number.into(),
         // Widening would turn 0.1 into 0.10000000149.
         AnyValue::Float32(number) => number.to_string().parse::<f64>().ok().into(),
         AnyValue::UInt64(whole) => whole.into(),
-        AnyValue::Binary(bytes) => String::from_utf8_lossy(bytes).into(),
         AnyValue::List(items) => items.rechunk().iter().map(value).collect(),
         AnyValue::Datetime(ticks, unit, zone) => {
             let moment = match unit {

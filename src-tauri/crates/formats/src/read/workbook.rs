@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use calamine::{Data, Reader};
+use calamine::{Data, Reader, Sheets};
 use probe_model::schema::TableSpec;
 use serde_json::Value;
 
@@ -23,7 +23,7 @@ pub(super) fn read(bytes: &[u8], spec: &TableSpec, emit: &mut dyn FnMut(Event)) 
         }
     }
     sheets.sort_by_key(|sheet| sheet.0);
-    let Some((fit, name, range, header_index)) = sheets.pop() else { return Ok(()) };
+    let Some((fit, name, mut range, header_index)) = sheets.pop() else { return Ok(()) };
     if let Some((_, rival, ..)) = sheets.last().filter(|rival| rival.0 == fit) {
         return Err(format!(
             "the sheets {rival:?} and {name:?} could both be the table; name the right one {:?}",
@@ -34,7 +34,33 @@ pub(super) fn read(bytes: &[u8], spec: &TableSpec, emit: &mut dyn FnMut(Event)) 
         emit(Event::Warning(format!("only the sheet {name:?} was read")));
     }
 
-    let first_row = range.start().map_or(0, |(row, _)| row as usize) + 1;
+    // A program that writes a formula leaves its value to be computed by the next spreadsheet to open it.
+    let (formulas, top) =
+        (workbook.worksheet_formula(&name).map_err(unreadable)?, range.start().map_or(0, |start| start.0));
+    let (formulas_top, formulas_left) = formulas.start().unwrap_or_default();
+    let mut places =
+        formulas.used_cells().map(|(row, column, _)| (formulas_top + row as u32, formulas_left + column as u32));
+    if let Some((row, column)) =
+        places.find(|place| range.get_value(*place).is_none_or(|cell| cell.to_string().is_empty()))
+    {
+        let place = format!("row {}, column {}", row + 1, column + 1);
+        emit(Event::Warning(format!(
+            "{place} is the first formula with no value, and was read as empty; if it should have one, open and save the workbook in a spreadsheet"
+        )));
+    }
+    // pandas merges equal cells of an index, and only the first of them then holds the value.
+    let merged = if let Sheets::Xlsx(book) = &mut workbook {
+        book.worksheet_merge_cells(&name).and_then(Result::ok)
+    } else {
+        None
+    };
+    for area in merged.into_iter().flatten().filter(|area| area.start.0 > top + header_index as u32) {
+        let (value, last) =
+            (range.get_value(area.start).cloned().unwrap_or_default(), range.end().map_or(0, |end| end.0));
+        (area.start.0..=area.end.0.min(last)).for_each(|row| range.set_value((row, area.start.1), value.clone()));
+    }
+
+    let first_row = top as usize + 1;
     for (index, row) in range.rows().enumerate().skip(header_index) {
         let place = Place::row(first_row + index);
         if index == header_index {

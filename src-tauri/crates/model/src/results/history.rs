@@ -93,7 +93,7 @@ result_row! {
         d: Option<f64>, Decimal(3), "D";
         p: Option<f64>, PValue, "p";
         p_holm: Option<f64>, PValue, "p (Holm)";
-        /// Where the model's knowledge cut-off lies: `inside`, `before` or `after` the window, or `unknown`.
+        /// Where the model's knowledge cut-off lies: `inside`, `before`, `after` or `between` the windows, or `unknown`.
         cutoff: Option<String>, Text, "Cut-off";
     }
 }

@@ -39,6 +39,8 @@ result_row! {
         validity: Option<f64>, Share, "Validity";
         unfixed_min: Option<f64>, Share, "Unfixed, min";
         unfixed_max: Option<f64>, Share, "Unfixed, max";
+        /// Whether every fit of the bug pool that it rests on has converged.
+        converged: Option<bool>, Flag, "";
     }
 }
 
