@@ -141,7 +141,15 @@ fn tables_compile_with_pdflatex_whatever_their_names_hold() {
     desk.replace("in/runs.csv", ",C,", ",*C,");
     let desk = desk.imported();
     let paper = Desk::example("paper");
-    paper.ok(&["table", "s.probe", "discovery", "-o", desk.path("out/tables/paper.tex").to_str().unwrap()]);
+    for table in ["discovery", "by-repo"] {
+        paper.ok(&[
+            "table",
+            "s.probe",
+            table,
+            "-o",
+            desk.path(&format!("out/tables/paper-{table}.tex")).to_str().unwrap(),
+        ]);
+    }
     desk.ok(&["report", "s.probe", "-o", "out", "--permutations", "100"]);
 
     let tables = desk.names_in("out/tables").into_iter().filter(|name| name.ends_with(".tex"));

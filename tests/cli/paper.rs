@@ -32,6 +32,17 @@ fn the_heatmap_and_the_bug_types_show_the_printed_values() {
 }
 
 #[test]
+fn table_13_is_typeset_as_a_matrix_with_each_rows_best_in_bold() {
+    let latex = Desk::example("paper").ok(&["table", "s.probe", "by-repo", "--metric", "precision", "--format", "tex"]);
+    assert_says(
+        &latex.split_whitespace().collect::<Vec<_>>().join(" "),
+        &[
+            "\\textbf{All} & 2,457 & \\textbf{8.1} & 7.0 & 6.9 & 7.6 & 6.4 & 4.8 & 5.8 & 6.7 & 6.7 & 7.5 & 7.1 & 6.9 & 7.0 & 6.5 & -- & 6.8",
+        ],
+    );
+}
+
+#[test]
 fn its_derived_values_are_the_ones_in_the_text() {
     let desk = Desk::example("paper");
     let printed = |table: &str| desk.ok(&["table", "s.probe", table]).split_whitespace().collect::<Vec<_>>().join(" ");

@@ -54,7 +54,7 @@ export type Opened = { "kind": "study", study: StudyInfo, } | { "kind": "folder"
 export type OptionKind = { "type": "choice", values: Array<[string, string]>, } | { "type": "switch" } | { "type": "config" } | { "type": "number", min: number, max: number, whole: boolean, };
 export type OptionSpec = { name: string, label: string, help: string, kind: OptionKind, default: string, 
 /**
- * Whether it changes a table's values, and not only how they are drawn.
+ * Whether it bears on a view's tables, and not on its figure alone.
  */
 changes_tables: boolean, };
 export type Origin = "measured" | "simulated" | "published";
@@ -63,7 +63,11 @@ export type Printed = { name: string, title: string, headings: Array<string>, nu
 /**
  * The number behind each numeric cell, to sort by.
  */
-numbers: Array<Array<number | null>>, };
+numbers: Array<Array<number | null>>, 
+/**
+ * The row and the column of each cell to set in bold.
+ */
+bold: Array<[number, number]>, };
 export type Progress = { done: number, total: number, };
 export type Recent = { path: string, title: string, origin: Origin, };
 export type RecordKind = "bug" | "finding" | "commit";

@@ -63,11 +63,11 @@ export function StudyExport({ study }: { study: StudyInfo }): ReactElement {
       </p>
       <dl className="fields">
         <dt>Without code</dt>
-        <dd>Leaves out the snippets, fenced code and lines of a snippet quoted in prose, and any extra columns.</dd>
+        <dd>Leaves out the snippets, code blocks, diffs and snippets' lines in prose, and any extra columns.</dd>
         <dt>Anonymous</dt>
         <dd>
           Replaces home paths, e-mail addresses, your account's name and the names of people who judged, and leaves out
-          the credit and any extra columns. A name that appears only in prose has to be given to be found.
+          the title, the credit and any extra columns. A name that appears only in prose has to be given to be found.
         </dd>
       </dl>
     </ExportForm>

@@ -7,6 +7,7 @@ import { Failure } from "../components/Notices";
 import { Segmented } from "../components/Segmented";
 import { Working } from "../components/Working";
 import { withEnding } from "../text";
+import { OptionControls } from "../workbench/OptionControls";
 import { ExportForm, Setting } from "./ExportForm";
 
 const FORMATS = [
@@ -27,7 +28,13 @@ export function TableExport({
 }): ReactElement {
   const [name, setName] = useState(initial);
   const [format, setFormat] = useState<TableFormat>("tex");
-  const asked = { ...request, name };
+  const [options, setOptions] = useState(request.options);
+  const asked = { ...request, name, options };
+  // The one choice that bears on a table is which metric the typeset matrix holds.
+  const isMatrix = name === view.name && (format === "tex" || format === "md");
+  const choices = view.options.filter(
+    ({ kind, changes_tables }) => isMatrix && changes_tables && kind.type === "choice",
+  );
   const { query, job } = useJobQuery(["table text", asked, format], (number) =>
     backend.tableText(number, asked, format),
   );
@@ -51,6 +58,7 @@ export function TableExport({
       <Setting name="Format">
         <Segmented<TableFormat> label="Format" value={format} choices={FORMATS} onChange={setFormat} />
       </Setting>
+      {choices.length > 0 && <OptionControls specs={choices} options={options} configs={[]} onChange={setOptions} />}
       <p className="muted">LaTeX needs the booktabs package. CSV and JSON hold every column at full precision.</p>
     </>
   );

@@ -3,7 +3,7 @@ import type { CSSProperties, KeyboardEvent, MouseEvent, ReactElement } from "rea
 import type { Figure, Hit, Tip } from "../backend/types";
 import { Drawing } from "./Drawing";
 import { hitAfterKey, hitAt } from "./hits";
-import { PIXELS_PER_POINT } from "./scale";
+import { MOST_PIXELS_PER_POINT } from "./scale";
 
 const MOVING_KEYS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Home", "End"];
 
@@ -58,7 +58,7 @@ export function InteractiveFigure({ figure, description, selected, onSelect }: P
   return (
     <div
       className="figure"
-      style={{ width: figure.width * PIXELS_PER_POINT, cursor: active?.tip.selection ? "pointer" : undefined }}
+      style={{ width: figure.width * MOST_PIXELS_PER_POINT, cursor: active?.tip.selection ? "pointer" : undefined }}
       role="application"
       aria-roledescription="figure"
       aria-label={`${description} The arrow keys move between its marks, and Enter lists their records.`}

@@ -4,6 +4,7 @@ import type { ReactElement, ReactNode } from "react";
 import { backend } from "../backend";
 import { useJobQuery } from "../backend/jobs";
 import type { Request, StudyInfo, Theme, Tip, ViewInfo } from "../backend/types";
+import { Fields } from "../components/Fields";
 import { Failure, MissingData, Notes } from "../components/Notices";
 import { Working } from "../components/Working";
 import { InteractiveFigure } from "../figure/InteractiveFigure";
@@ -43,7 +44,11 @@ export function ViewScreen(props: Props): ReactElement {
     width > 0,
   );
   const page = query.isError ? undefined : query.data;
-  const specs = view.options.filter(({ name }) => name !== "overlay" || study.origin !== "published");
+  const specs = view.options.filter(({ name, kind, changes_tables }) =>
+    tab === "figure"
+      ? name !== "overlay" || study.origin !== "published"
+      : tab === "table" && changes_tables && kind.type !== "choice",
+  );
   const configs = request.filter.configs.length > 0 ? request.filter.configs : study.choices.configs;
 
   return (
@@ -81,6 +86,14 @@ export function ViewScreen(props: Props): ReactElement {
           />
         )}
         {page && <Notes notes={page.notes} />}
+        {page && view.name === "overview" && (
+          <Fields
+            fields={[
+              ["About", study.description],
+              ["Credit", study.credit],
+            ]}
+          />
+        )}
       </Tabs.Content>
       <Tabs.Content value="table" className="pane">
         <TablePane

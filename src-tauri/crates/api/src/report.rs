@@ -11,7 +11,7 @@ use probe_model::Job;
 use crate::export::FigureStyle;
 use crate::session::Answer;
 use crate::verify::{Verification, verify};
-use crate::views::options::OptionKind;
+use crate::views::options::{METRIC, OptionKind};
 use crate::views::{VIEWS, View};
 use crate::{Request, Session, TableFormat};
 
@@ -118,6 +118,9 @@ impl Report<'_> {
         for table in view.tables {
             html += &self.table(table.name())?;
         }
+        if view.options.iter().any(|spec| spec.name == METRIC.name) {
+            self.precision_matrix(view.name)?;
+        }
         let code = |paragraph: &String| -> String {
             let span = |(place, text): (usize, &str)| {
                 if place % 2 == 1 { element("code", "", text).trim_end().to_owned() } else { escape_html(text) }
@@ -156,6 +159,20 @@ impl Report<'_> {
         } else {
             format!("<details><summary>Table: {}</summary>{body}</details>\n", escape_html(table.title))
         })
+    }
+
+    /// The typeset `by-repo` holds one metric, so the other gets files of its own.
+    fn precision_matrix(&self, name: &str) -> Result<()> {
+        let request =
+            Request::new(name, &self.asked.filter, &[(METRIC.name.to_owned(), "precision".to_owned())].into());
+        for format in [TableFormat::Tex, TableFormat::Md] {
+            let file = format!("tables/{name}-precision.{}", format.extension());
+            match self.session.table_text(&request, format, true, self.job)? {
+                table if table.missing.is_some() => self.remove_stale(&file),
+                table => drop(self.session.write(&self.folder.join(file), table.text.as_bytes())?),
+            }
+        }
+        Ok(())
     }
 
     /// An earlier report's file, under another filter, would pass for part of this one.

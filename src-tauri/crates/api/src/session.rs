@@ -20,7 +20,7 @@ pub struct Session {
     pub(crate) digest: String,
     pub(crate) listings: ListingCache,
     study: Mutex<Study>,
-    cast: Cast,
+    pub(crate) cast: Cast,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]

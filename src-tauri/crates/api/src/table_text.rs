@@ -1,14 +1,17 @@
 //! A result table as text, in each of its formats.
 
 use anyhow::Result;
-use probe_figures::typeset;
+use probe_analysis::Scope;
+use probe_analysis::tables::{BY_REPO, POOLED, ROW_MEANS};
+use probe_figures::{by_repo_matrix, typeset};
 use probe_formats::guard_formula;
-use probe_model::{Job, Origin, Row, Table};
+use probe_model::{Job, Origin, Printed, Row, Table};
 use serde::Deserialize;
 use serde_json::Value;
 use ts_rs::TS;
 
 use crate::session::Answer;
+use crate::views::options;
 use crate::{Missing, Request, Session};
 
 /// The columns that carry an exported table's provenance, where its format has no comments.
@@ -65,6 +68,17 @@ impl Session {
         )
     }
 
+    /// A paper sets the scores by repository as a matrix, and every other table as it is.
+    fn for_a_paper(&self, table: &Table, request: &Request) -> Result<Printed> {
+        if table.name != BY_REPO.name || table.rows.is_empty() {
+            return Ok(table.printed());
+        }
+        let (parameters, job) = (request.parameters(), Job::default());
+        let scope = Scope::new(&self.dataset, &request.filter, &parameters, &job)?;
+        let (cells, pooled, means) = (BY_REPO.get(&scope)?, POOLED.get_or_empty(&scope)?, ROW_MEANS.get(&scope)?);
+        Ok(by_repo_matrix(options::metric(request.option(&options::METRIC)), &cells, &pooled, &means, &self.cast))
+    }
+
     pub(crate) fn spell(
         &self,
         table: &Table,
@@ -84,8 +98,8 @@ impl Session {
                 probe_model::display::one_line(&provenance)
             ),
             TableFormat::Text => typeset::text(&table.printed(), &footnotes),
-            TableFormat::Md => typeset::markdown(&table.printed(), &footnotes, &provenance),
-            TableFormat::Tex => typeset::latex(&table.printed(), &footnotes, &provenance),
+            TableFormat::Md => typeset::markdown(&self.for_a_paper(table, request)?, &footnotes, &provenance),
+            TableFormat::Tex => typeset::latex(&self.for_a_paper(table, request)?, &footnotes, &provenance),
             TableFormat::Json => json(table, &stamp),
             TableFormat::Csv => csv(table, &stamp)?,
         })

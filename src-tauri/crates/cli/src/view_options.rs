@@ -14,9 +14,11 @@ pub struct ViewOptions<const CHOICES: bool, const SWITCHES: bool>(pub Options);
 
 impl<const CHOICES: bool, const SWITCHES: bool> ViewOptions<CHOICES, SWITCHES> {
     fn specs() -> impl Iterator<Item = &'static OptionSpec> {
-        options::ALL
-            .into_iter()
-            .filter(|spec| spec.changes_tables || if spec.kind == OptionKind::Switch { SWITCHES } else { CHOICES })
+        options::ALL.into_iter().filter(|spec| match spec.kind {
+            OptionKind::Switch => SWITCHES,
+            OptionKind::Choice { .. } => CHOICES || spec.changes_tables && !SWITCHES,
+            _ => true,
+        })
     }
 
     /// An option that none of the figures or tables takes would be ignored unnoticed.

@@ -200,8 +200,11 @@ impl Cast {
         self.roles.get(config)
     }
 
-    pub(crate) fn order(&self, config: &str) -> usize {
-        self.roles.get_index_of(config).unwrap_or(usize::MAX)
+    /// Each of the configurations once, in the study's order.
+    pub(crate) fn in_order<'c>(&self, configs: impl Iterator<Item = &'c str>) -> Vec<&'c str> {
+        let mut configs: Vec<&str> = configs.collect::<IndexSet<_>>().into_iter().collect();
+        configs.sort_by_key(|config| self.roles.get_index_of(*config).unwrap_or(usize::MAX));
+        configs
     }
 
     pub(crate) fn marker(&self, config: &str, palette: Palette) -> Marker {

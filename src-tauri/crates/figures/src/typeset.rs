@@ -6,8 +6,11 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::Footnote;
 
+/// With more columns than this, LaTeX headings are set a word to a line, to keep the table narrow.
+const MOST_FLAT_HEADINGS: usize = 12;
+
 pub fn text(table: &Printed, footnotes: &[Footnote]) -> String {
-    let rows = aligned(table, str::to_owned);
+    let rows = aligned(table, str::to_owned, ["", ""]);
     let rule = rows[0].iter().map(|heading| "-".repeat(heading.width())).collect::<Vec<_>>();
     let lines =
         rows[..1].iter().chain([&rule]).chain(&rows[1..]).map(|cells| format!("{}\n", cells.join("  ").trim_end()));
@@ -16,7 +19,7 @@ pub fn text(table: &Printed, footnotes: &[Footnote]) -> String {
 
 /// `stamp` is a line of provenance, which goes in a comment.
 pub fn markdown(table: &Printed, footnotes: &[Footnote], stamp: &str) -> String {
-    let rows = aligned(table, escape_markdown);
+    let rows = aligned(table, escape_markdown, ["**", "**"]);
     let rule = |(heading, numeric): (&String, &bool)| {
         format!("{}{}", "-".repeat(heading.width().max(2) - 1), if *numeric { ':' } else { '-' })
     };
@@ -32,7 +35,11 @@ pub fn markdown(table: &Printed, footnotes: &[Footnote], stamp: &str) -> String 
 
 /// A `tabular` for `\input`, which needs only the booktabs package.
 pub fn latex(table: &Printed, footnotes: &[Footnote], stamp: &str) -> String {
-    let rows = aligned(table, escape_latex);
+    let mut rows = aligned(table, escape_latex, ["\\textbf{", "}"]);
+    if table.headings.len() > MOST_FLAT_HEADINGS {
+        let stack = |heading: &String| heading.split_whitespace().map(escape_latex).collect::<Vec<_>>().join("\\\\");
+        rows[0] = table.headings.iter().map(|heading| format!("\\shortstack{{{}}}", stack(heading))).collect();
+    }
     let line = |cells: &Vec<String>| format!("{} \\\\\n", cells.join(" & "));
     let columns: String = table.numeric.iter().map(|numeric| if *numeric { 'r' } else { 'l' }).collect();
     // A box of no width keeps a long note from stretching the columns.
@@ -64,9 +71,12 @@ pub fn html(table: &Printed) -> String {
 }
 
 /// The headings and then the rows, escaped and padded to their columns.
-fn aligned(table: &Printed, escape: fn(&str) -> String) -> Vec<Vec<String>> {
+fn aligned(table: &Printed, escape: fn(&str) -> String, [bold, end]: [&str; 2]) -> Vec<Vec<String>> {
     let rows = std::iter::once(&table.headings).chain(&table.cells);
     let mut rows: Vec<Vec<String>> = rows.map(|cells| cells.iter().map(|cell| escape(cell)).collect()).collect();
+    for &(row, column) in &table.bold {
+        rows[row + 1][column] = format!("{bold}{}{end}", rows[row + 1][column]);
+    }
     for (column, numeric) in table.numeric.iter().enumerate() {
         let width = rows.iter().map(|cells| cells[column].width()).max().unwrap_or(0);
         for cells in &mut rows {

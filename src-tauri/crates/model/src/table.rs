@@ -85,7 +85,7 @@ pub struct Table {
 }
 
 /// A table as people read it.
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Default, Serialize, TS)]
 pub struct Printed {
     pub name: String,
     pub title: String,
@@ -94,6 +94,8 @@ pub struct Printed {
     pub cells: Vec<Vec<String>>,
     /// The number behind each numeric cell, to sort by.
     pub numbers: Vec<Vec<Option<f64>>>,
+    /// The row and the column of each cell to set in bold.
+    pub bold: Vec<(usize, usize)>,
 }
 
 impl Table {
@@ -124,6 +126,7 @@ impl Table {
         Printed {
             name: self.name.to_owned(),
             title: self.title.to_owned(),
+            bold: Vec::new(),
             headings: shown.iter().map(|column| format!("{}{}", column.label, column.format.unit())).collect(),
             numeric: shown.iter().map(|column| !matches!(column.format, Format::Text | Format::Flag)).collect(),
             cells: self.rows.iter().map(|row| shown.iter().map(|column| spell(row, column)).collect()).collect(),

@@ -42,6 +42,14 @@ impl<'a> Context<'a> {
         Ok(self.record(analysis, analysis.get_or_empty(self.scope)?))
     }
 
+    /// As [`Self::optional_rows`], for a table whose notes the view's main one has already given.
+    pub fn supporting_rows<R: ResultRow>(&self, analysis: &'static Analysis<R>) -> Result<Arc<Computed<R>>> {
+        let said = self.notes.borrow().len();
+        let rows = self.optional_rows(analysis);
+        self.notes.borrow_mut().truncate(said);
+        rows
+    }
+
     /// The paper's rows, or none unless the overlay is on.
     pub fn paper_rows<R: ResultRow>(&self, analysis: &'static Analysis<R>) -> Result<Vec<R>> {
         let Some(paper) = self.paper else { return Ok(Vec::new()) };

@@ -1,7 +1,7 @@
 use probe_analysis::tables::*;
 use probe_analysis::{Analysis, Error, Result};
 use probe_figures::Canvas;
-use probe_figures::draw::{self, Metric};
+use probe_figures::draw;
 use probe_model::Dimension;
 use probe_model::results::Gap;
 
@@ -37,7 +37,7 @@ pub static VIEWS: &[View] = &[
         options: &[&METRIC, &OVERLAY],
         tables: &[&BY_REPO, &POOLED, &ROW_MEANS],
         draw: |context, canvas| {
-            let metric = if context.option(&METRIC) == "recall" { Metric::Recall } else { Metric::Precision };
+            let metric = options::metric(context.option(&METRIC));
             let (cells, pooled, means) =
                 (context.rows(&BY_REPO)?, context.optional_rows(&POOLED)?, context.rows(&ROW_MEANS)?);
             Ok(draw::by_repo(canvas, metric, &cells, &pooled, &means, &context.paper_rows(&ROW_MEANS)?))
@@ -134,8 +134,11 @@ pub static VIEWS: &[View] = &[
         options: &[],
         tables: &[&CORRELATIONS],
         draw: |context, canvas| {
-            let (statistics, means, scores) =
-                (context.rows(&CORRELATIONS)?, context.rows(&ROW_MEANS)?, context.optional_rows(&LEADERBOARD)?);
+            let (statistics, means, scores) = (
+                context.rows(&CORRELATIONS)?,
+                context.supporting_rows(&ROW_MEANS)?,
+                context.supporting_rows(&LEADERBOARD)?,
+            );
             Ok(draw::correlations(canvas, &statistics, &means, &scores, context.repos_in_view()))
         },
     },

@@ -1,5 +1,6 @@
 //! The choices that views offer. The window makes a control of each, and the command line a flag.
 
+use probe_figures::draw::Metric;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -10,7 +11,7 @@ pub struct OptionSpec {
     pub help: &'static str,
     pub kind: OptionKind,
     pub default: &'static str,
-    /// Whether it changes a table's values, and not only how they are drawn.
+    /// Whether it bears on a view's tables, and not on its figure alone.
     pub changes_tables: bool,
 }
 
@@ -72,8 +73,15 @@ pub static PANEL: OptionSpec = choice(
     "Which part of the overview to draw",
     &[("both", "Both"), ("leaderboard", "Leaderboard"), ("cost", "F1 against cost")],
 );
-pub static METRIC: OptionSpec =
-    choice("metric", "Metric", "What the heatmap shows", &[("recall", "Recall"), ("precision", "Precision")]);
+pub static METRIC: OptionSpec = OptionSpec {
+    changes_tables: true,
+    ..choice(
+        "metric",
+        "Metric",
+        "What by-repo shows as a figure, in LaTeX and in Markdown",
+        &[("recall", "Recall"), ("precision", "Precision")],
+    )
+};
 pub static BY: OptionSpec = choice(
     "by",
     "Rows",
@@ -124,6 +132,10 @@ pub static PERMUTATIONS: OptionSpec = parameter(
 
 pub static ALL: [&OptionSpec; 11] =
     [&PANEL, &METRIC, &BY, &LAYOUT, &CURVES, &OVERLAY, &A, &B, &BUDGET, &MAX_BUGS, &PERMUTATIONS];
+
+pub(crate) fn metric(value: &str) -> Metric {
+    if value == "precision" { Metric::Precision } else { Metric::Recall }
+}
 
 pub fn find(name: &str) -> Option<&'static OptionSpec> {
     ALL.into_iter().find(|spec| spec.name == name)

@@ -13,7 +13,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::Value;
 
-pub const DEFAULT_SEED: u64 = 1;
+pub const DEFAULT_SEED: u64 = 2;
 
 pub fn simulate(seed: u64, sink: &mut dyn Sink) -> io::Result<About> {
     let mut world = World { random: Xoshiro256PlusPlus::seed_from_u64(seed), sink, findings: 0 };

@@ -180,7 +180,9 @@ fn draw_cell(canvas: &mut Canvas, cell: &GridCell, area: Rect, highest: f64) {
         canvas.fill(area.grown(-0.2), fill);
     }
     if cell.is_best {
-        canvas.outline(area.grown(-0.6), Stroke::new(ink, 0.6));
+        // Two lines, so that the box shows on the palest fill and on the deepest.
+        canvas.outline(area.grown(-0.9), Stroke::new(ink, 0.5));
+        canvas.outline(area.grown(-0.35), Stroke::new(canvas.palette.ink, 0.7));
     }
     canvas.text(&cell.text, area.centre(), Pen::new(Font::SMALL.bold_if(cell.is_best), ink, Align::Middle));
     canvas.hit(area, cell.tip.as_ref());

@@ -32,6 +32,7 @@ impl Panel {
         Self { title: axis.title.clone(), axis: Some(axis), weight: 1.0, narrowest: NARROWEST_PLOT, reference: None }
     }
 
+    /// It is as wide as the title's longest word, so words that belong together take a no-break space.
     pub fn column(title: &str) -> Self {
         Self { title: title.to_owned(), axis: None, weight: 0.0, narrowest: 0.0, reference: None }
     }
@@ -138,7 +139,8 @@ impl RowChart {
             }
         }
         let text_widths: Vec<f64> = (0..self.panels.len()).map(|panel| self.text_width(panel)).collect();
-        let needs = |panel: usize| PANEL_GAP + text_widths[panel] + self.panels[panel].narrowest;
+        let gaps: Vec<f64> = (0..self.panels.len()).map(|panel| self.gap_before(canvas, panel)).collect();
+        let needs = |panel: usize| gaps[panel] + text_widths[panel] + self.panels[panel].narrowest;
         let needed: f64 = (0..self.panels.len()).map(needs).sum();
 
         // Labels give way to the panels, but only where that lets all of them fit side by side.
@@ -165,6 +167,15 @@ impl RowChart {
         self.draw_band(canvas, &band, (label_width, &labels), &text_widths, spare);
     }
 
+    /// After a plot there is more room, where the page has it, so that its marks stay apart from the next values.
+    fn gap_before(&self, canvas: &Canvas, panel: usize) -> f64 {
+        if self.follows_plot(panel) && !canvas.is_narrow() { 1.7 * PANEL_GAP } else { PANEL_GAP }
+    }
+
+    fn follows_plot(&self, panel: usize) -> bool {
+        panel.checked_sub(1).is_some_and(|before| self.panels[before].axis.is_some())
+    }
+
     fn text_width(&self, panel: usize) -> f64 {
         let texts = self.rows.iter().filter_map(|row| Some(row.font().width(&row.cells.get(panel)?.text)));
         match (texts.fold(0.0, f64::max), &self.panels[panel]) {
@@ -188,7 +199,7 @@ impl RowChart {
         for &index in band {
             let panel = &self.panels[index];
             let plot_width = panel.axis.as_ref().map_or(0.0, |_| panel.narrowest + spare * panel.weight / weights);
-            let area = Rect::new(x + PANEL_GAP, 0.0, plot_width + text_widths[index], 0.0);
+            let area = Rect::new(x + self.gap_before(canvas, index), 0.0, plot_width + text_widths[index], 0.0);
             columns.push((
                 index,
                 area,
@@ -213,6 +224,9 @@ impl RowChart {
         let with_cells = strips.iter().zip(&self.rows).filter(|(_, row)| !row.cells.is_empty());
         with_cells.step_by(2).for_each(|(strip, _)| canvas.fill(*strip, canvas.palette.band));
         for (index, area, scale) in &columns {
+            if self.follows_plot(*index) && *index != band[0] {
+                canvas.fill(Rect::between((area.x - 5.5, top), (area.x - 2.5, canvas.y)), canvas.palette.paper);
+            }
             scale.iter().for_each(|scale| draw_axis(canvas, scale, *area, top, self.panels[*index].reference));
         }
         for ((row, strip), lines) in self.rows.iter().zip(strips).zip(labels) {

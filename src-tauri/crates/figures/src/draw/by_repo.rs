@@ -6,9 +6,10 @@ use probe_model::Selection;
 use probe_model::display::{DASH, count, counted, or_dash, share};
 use probe_model::results::{ALL, RepoScore, RowMean};
 
-use super::{PAPER, as_f64, grouped, leaders, mean_of_runs, percent_text, share_line, short_name};
+use super::{PAPER, as_f64, leaders, mean_of_runs, percent_text, share_line, short_name};
 use crate::canvas::{Canvas, Tip};
 use crate::chart::{Grid, GridCell, GridRow, RowKind, Unit};
+use crate::matrix::best_places;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Metric {
@@ -17,11 +18,11 @@ pub enum Metric {
 }
 
 impl Metric {
-    fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         if self == Self::Recall { "Recall" } else { "Precision" }
     }
 
-    fn pick(self, recall: Option<f64>, precision: Option<f64>) -> Option<f64> {
+    pub(crate) fn pick(self, recall: Option<f64>, precision: Option<f64>) -> Option<f64> {
         if self == Self::Recall { recall } else { precision }
     }
 }
@@ -34,8 +35,7 @@ pub fn by_repo<'m>(
     means: &'m [RowMean],
     paper: &[RowMean],
 ) -> String {
-    let mut configs: Vec<&str> = grouped(cells, |cell| &cell.config).into_keys().collect();
-    configs.sort_by_key(|config| canvas.cast.order(config));
+    let configs = canvas.cast.in_order(cells.iter().map(|cell| cell.config.as_str()));
     let repos: Vec<&RowMean> = means.iter().filter(|row| row.level == "repo").collect();
     let names: Vec<&str> = repos.iter().map(|row| row.name.as_str()).collect();
     let members = |row: &RowMean| -> Vec<String> {
@@ -66,7 +66,8 @@ pub fn by_repo<'m>(
             score_cell(metric, title, config, source.get(&(row.name.clone(), (*config).to_owned())), &members)
         };
         let mut cells: Vec<GridCell> = configs.iter().map(score).collect();
-        mark_best(&mut cells);
+        let values: Vec<Option<f64>> = cells.iter().map(|cell| cell.value).collect();
+        best_places(&values).for_each(|place| cells[place].is_best = true);
 
         let published =
             paper.iter().find(|other| other.level == row.level && other.name.eq_ignore_ascii_case(&row.name));
@@ -136,12 +137,4 @@ fn mean_cell(metric: Metric, title: String, row: &RowMean, selection: Option<Sel
         ))
         .line(row.bugs.map(|bugs| counted(bugs, "reference bug")));
     GridCell { value, text: percent_text(value), is_best: false, tip: Some(tip) }
-}
-
-/// Ties are all marked, unless the whole row ties.
-fn mark_best(cells: &mut [GridCell]) {
-    let best = cells.iter().filter_map(|cell| cell.value).fold(0.0, f64::max);
-    if cells.iter().filter_map(|cell| cell.value).any(|value| value < best - 1e-12) {
-        cells.iter_mut().for_each(|cell| cell.is_best = cell.value.is_some_and(|value| value >= best - 1e-12));
-    }
 }

@@ -54,7 +54,9 @@ pub fn compare(canvas: &mut Canvas, outcomes: &[PairOutcome]) -> String {
     };
     let mut panels = vec![Panel::plot(Axis::new("Reference bugs (%)", Unit::Percent).with_zero()).weighted(2.5)];
     panels.extend(
-        ["Only A", "Both", "Only B", "Neither"][..if is_wide { 4 } else { 3 }].iter().map(|title| Panel::column(title)),
+        ["Only\u{a0}A", "Both", "Only\u{a0}B", "Neither"][..if is_wide { 4 } else { 3 }]
+            .iter()
+            .map(|title| Panel::column(title)),
     );
     panels.extend(is_wide.then(|| Panel::plot(Axis::new("A − B (points)", Unit::Percent)).ruled_at(0.0)));
     RowChart { panels, rows: outcomes.iter().map(row).collect() }.draw(canvas);

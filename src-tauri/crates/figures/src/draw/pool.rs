@@ -20,7 +20,12 @@ pub fn bug_pool(canvas: &mut Canvas, fits: &[PoolFit], positions: &[FixPosition]
     rows.extend(paper.iter().map(|fit| Row { is_muted: true, ..total_row(canvas, fit, None) }));
     let totals = Panel::plot(Axis::new("Bugs fixed", Unit::Count).with_zero());
     RowChart {
-        panels: vec![totals, Panel::column("5 years"), Panel::column("10 years"), Panel::column("Ceiling (%)")],
+        panels: vec![
+            totals,
+            Panel::column("5\u{a0}years"),
+            Panel::column("10\u{a0}years"),
+            Panel::column("Ceiling\u{a0}(%)"),
+        ],
         rows,
     }
     .draw(canvas);
