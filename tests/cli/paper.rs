@@ -29,6 +29,10 @@ fn the_heatmap_and_the_bug_types_show_the_printed_values() {
         &figure(&desk, &["taxonomy"]),
         &["comparison expression 9.9 18.5 +8.6", "input variant 18.0 7.7 −10.3"],
     );
+    assert_says(
+        &figure(&desk, &["taxonomy", "--by", "extremes"]),
+        &["2.3 4.5 +2.1 Agents report fewer", "4.2 2.6 −1.6"],
+    );
 }
 
 #[test]

@@ -181,7 +181,7 @@ fn draw_cell(canvas: &mut Canvas, cell: &GridCell, area: Rect, highest: f64) {
     }
     if cell.is_best {
         // Two lines, so that the box shows on the palest fill and on the deepest.
-        canvas.outline(area.grown(-0.9), Stroke::new(ink, 0.5));
+        canvas.outline(area.grown(-0.9), Stroke::new(canvas.palette.paper, 0.5));
         canvas.outline(area.grown(-0.35), Stroke::new(canvas.palette.ink, 0.7));
     }
     canvas.text(&cell.text, area.centre(), Pen::new(Font::SMALL.bold_if(cell.is_best), ink, Align::Middle));

@@ -66,7 +66,7 @@ impl Plot {
 
     pub fn spot(&mut self, spot: Spot) {
         if self.include(spot.at) {
-            self.margin = if spot.label.is_some() { 14.0 } else { self.margin };
+            self.margin = if spot.label.is_some() { 17.0 } else { self.margin };
             self.spots.push(spot);
         }
     }
@@ -148,7 +148,7 @@ impl Plot {
         let (palette, font) = (canvas.palette, Font::LABEL);
         let x_title = font.wrap(&self.x.title, frame.width - 45.0, 2);
         let (top, bottom) = (frame.y + 3.5, frame.bottom() - 12.0 - x_title.len() as f64 * font.line_height());
-        let y = self.y.scale(bottom, top, self.margin.min(10.0));
+        let y = self.y.scale(bottom, top, self.margin);
         let (y_ticks, y_title) = (y.ticks(false), font.wrap(&self.y.title, bottom - top, 2));
         let title_width = y_title.len() as f64 * font.line_height();
         let left = frame.x + title_width + 5.0 + Font::SMALL.widest(y_ticks.iter().map(|tick| &tick.label));

@@ -59,8 +59,17 @@ pub fn gaps(canvas: &mut Canvas, dimension: Dimension, all: &[Gap], extremes: Op
     let rows = match extremes.filter(|&count| has_agents && all.len() > 2 * count) {
         None => all.iter().map(chart_row).collect(),
         Some(count) => {
-            let over = all.iter().take(count).filter(|row| row.gap > Some(0.0)).map(chart_row);
-            let under = all.iter().rev().take(count).filter(|row| row.gap.is_some_and(|gap| gap < 0.0)).map(chart_row);
+            // A published table keeps its printed order, which need not be by gap.
+            let mut ranked: Vec<&Gap> = all.iter().collect();
+            ranked.sort_by(|a, b| b.gap.unwrap_or(0.0).total_cmp(&a.gap.unwrap_or(0.0)));
+            let over = ranked.iter().copied().take(count).filter(|row| row.gap > Some(0.0)).map(chart_row);
+            let under = ranked
+                .iter()
+                .copied()
+                .rev()
+                .take(count)
+                .filter(|row| row.gap.is_some_and(|gap| gap < 0.0))
+                .map(chart_row);
             [Row::heading("Agents report more")]
                 .into_iter()
                 .chain(over)
@@ -73,7 +82,11 @@ pub fn gaps(canvas: &mut Canvas, dimension: Dimension, all: &[Gap], extremes: Op
     panels.extend((is_wide || !has_agents).then(|| Panel::column("Human")));
     panels.extend((is_wide && has_agents).then(|| Panel::column("Agents")));
     panels.extend(has_agents.then(|| {
-        if is_wide { Panel::plot(Axis::new("Gap (points)", Unit::Percent)).ruled_at(0.0) } else { Panel::column("Gap") }
+        if is_wide {
+            Panel::plot(Axis::new("Gap (points)", Unit::Percent)).ruled_at(0.0)
+        } else {
+            Panel::column("Gap (pp)")
+        }
     }));
     RowChart { panels, rows }.draw(canvas);
 
