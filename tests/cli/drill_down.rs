@@ -1,8 +1,8 @@
 //! A click on a mark has to list the records that its value was computed from.
 
-use probe_api::records::{ListQuery, ListSource, SortColumn};
+use probe_api::records::{ListQuery, ListSource};
 use probe_api::{Session, Theme};
-use probe_model::{Dimension, Filter, RecordKind, Selection};
+use probe_model::{Dimension, Filter, RecordKind, Selection, SortColumn};
 
 use crate::figures::every_figure;
 use crate::support::{Desk, SIMULATED};

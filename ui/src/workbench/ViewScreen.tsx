@@ -44,10 +44,11 @@ export function ViewScreen(props: Props): ReactElement {
     width > 0,
   );
   const page = query.isError ? undefined : query.data;
-  const specs = view.options.filter(({ name, kind, changes_tables }) =>
-    tab === "figure"
-      ? name !== "overlay" || study.origin !== "published"
-      : tab === "table" && changes_tables && kind.type !== "choice",
+  // A control that could change nothing on this tab, or in this study, is left out.
+  const specs = view.options.filter(({ kind, changes_tables }) =>
+    kind.type === "choice"
+      ? tab === "figure"
+      : study.origin !== "published" && (tab === "figure" || (tab === "table" && changes_tables)),
   );
   const configs = request.filter.configs.length > 0 ? request.filter.configs : study.choices.configs;
 

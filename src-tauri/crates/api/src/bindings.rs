@@ -2,13 +2,11 @@
 
 use probe_figures::venue::Venue;
 use probe_figures::{Figure, Hit, Rect, Theme, Tip};
-use probe_model::{Dimension, Filter, Origin, Printed, Progress, RecordKind, Selection};
+use probe_model::{Dimension, Filter, Origin, Printed, Progress, RecordKind, Selection, SortColumn};
 use ts_rs::{Config, TS};
 
 use crate::export::Exported;
-use crate::records::{
-    Counterpart, Detail, GroupInfo, ListQuery, ListSource, Listing, RecordView, SortColumn, Summary, Verdict,
-};
+use crate::records::{Counterpart, Detail, GroupInfo, ListQuery, ListSource, Listing, RecordView, Summary, Verdict};
 use crate::transfer::Example;
 use crate::verify::{TableCheck, Verification, Weakness};
 use crate::views::ViewInfo;

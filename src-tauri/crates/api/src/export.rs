@@ -7,7 +7,8 @@ use probe_figures::output::{self, ImageFormat, Metadata};
 use probe_figures::{Theme, typeset};
 use probe_model::display::one_line;
 use probe_model::{Filter, Job};
-use probe_store::Staged;
+use probe_store::Error::{Io, NotAStudy};
+use probe_store::{Staged, Study};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -106,7 +107,7 @@ impl Session {
     /// Replaces `target` in one step, unless it is a study.
     pub(crate) fn write(&self, target: &Path, bytes: &[u8]) -> Result<PathBuf> {
         let write = || -> Result<()> {
-            if target.is_file() && !matches!(probe_store::Study::open(target), Err(probe_store::Error::NotAStudy(_))) {
+            if target.is_file() && !matches!(Study::open(target), Err(NotAStudy(_) | Io(_))) {
                 bail!("it is a study");
             }
             let file = Staged::new(target, true)?;

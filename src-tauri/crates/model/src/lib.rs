@@ -19,7 +19,7 @@ pub use facts::Facts;
 pub use filter::{Filter, Parameters};
 pub use job::{Job, Progress};
 pub use schema::{Row, Sink};
-pub use selection::{Dimension, RecordKind, Selection};
+pub use selection::{Dimension, RecordKind, Selection, SortColumn};
 pub use table::{Column, Format, Printed, ResultRow, Table};
 
 /// The name under which the reference set stands among the configurations.

@@ -17,6 +17,20 @@ pub enum Dimension {
     Trigger,
 }
 
+/// What a list of records can be sorted by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum SortColumn {
+    Id,
+    Title,
+    Repo,
+    Config,
+    Location,
+    Severity,
+    Category,
+    Status,
+}
+
 /// Names the records behind one mark of a figure, within the filter that the figure was drawn under.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "kebab-case")]

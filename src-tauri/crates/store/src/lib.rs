@@ -16,6 +16,6 @@ mod study;
 pub use builder::{Builder, Staged};
 pub use error::{Error, Result};
 pub use migrations::FORMAT_VERSION;
-pub use records::{Judged, Order, PROMPT_COLUMNS, PersonEdit};
+pub use records::{Judged, PROMPT_COLUMNS, PersonEdit};
 pub use seals::Seals;
 pub use study::Study;

@@ -1,7 +1,7 @@
 //! Reading single records with their prose, for people to look at.
 
 use probe_model::schema::{self, TableSpec};
-use probe_model::{RecordKind, Row};
+use probe_model::{RecordKind, Row, SortColumn};
 use rusqlite::Params;
 
 use crate::layout::{each_row, joined};
@@ -10,18 +10,6 @@ use crate::{Error, Result, Study};
 
 /// The extra columns of `matches` that say which prompt a judge was given.
 pub const PROMPT_COLUMNS: [&str; 4] = ["prompt", "prompt_hash", "prompt_id", "prompt_version"];
-
-/// The stored columns that records can be sorted by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
-    Id,
-    Title,
-    Repo,
-    Config,
-    Location,
-    Severity,
-    Category,
-}
 
 /// A row of `matches`, with the key of the record on its other side.
 pub struct Judged {
@@ -76,7 +64,7 @@ impl Study {
     }
 
     /// The keys of the bugs or findings whose text holds every word of `search`, in ascending `order`.
-    pub fn find(&self, kind: RecordKind, search: &str, order: Option<Order>) -> Result<Vec<u32>> {
+    pub fn find(&self, kind: RecordKind, search: &str, order: Option<SortColumn>) -> Result<Vec<u32>> {
         let (table, id) = home(kind);
         let config = if kind == RecordKind::Finding {
             "(SELECT config FROM runs WHERE run_id = findings.run_id)"
@@ -84,15 +72,16 @@ impl Study {
             "NULL"
         };
         let order_by = match order {
-            None => "NULL".to_owned(),
+            // A status comes from analysis, and is not stored.
+            None | Some(SortColumn::Status) => "NULL".to_owned(),
             // Sorting by length first puts f9 before f10.
-            Some(Order::Id) => format!("length({id}), {id}"),
-            Some(Order::Title) => "substr(coalesce(title, description), 1, 80) COLLATE NOCASE".to_owned(),
-            Some(Order::Repo) => "repo COLLATE NOCASE".to_owned(),
-            Some(Order::Config) => format!("{config} COLLATE NOCASE"),
-            Some(Order::Location) => "file, line_start".to_owned(),
-            Some(Order::Severity) => "instr('low medium high critical', severity), severity".to_owned(),
-            Some(Order::Category) => "category COLLATE NOCASE".to_owned(),
+            Some(SortColumn::Id) => format!("length({id}), {id}"),
+            Some(SortColumn::Title) => "substr(coalesce(title, description), 1, 80) COLLATE NOCASE".to_owned(),
+            Some(SortColumn::Repo) => "repo COLLATE NOCASE".to_owned(),
+            Some(SortColumn::Config) => format!("{config} COLLATE NOCASE"),
+            Some(SortColumn::Location) => "file, line_start".to_owned(),
+            Some(SortColumn::Severity) => "instr('low medium high critical', severity), severity".to_owned(),
+            Some(SortColumn::Category) => "category COLLATE NOCASE".to_owned(),
         };
         let escape = |word: &str| format!("%{}%", word.replace('\\', "\\\\").replace('%', "\\%").replace('_', "\\_"));
         let words: Vec<String> = search.split_whitespace().take(20).map(escape).collect();

@@ -6,8 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::Result;
 use probe_analysis::records::{self, Behind, Group};
 use probe_analysis::{Error, Missing, Scope};
-use probe_model::{Filter, Job, Parameters, RecordKind, Selection};
-use probe_store::Order;
+use probe_model::{Filter, Job, Parameters, RecordKind, Selection, SortColumn};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -23,19 +22,6 @@ pub enum ListSource {
     Selection { selection: Selection },
     /// Every record of a kind. The first group holds all the others.
     All { kind: RecordKind },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
-#[serde(rename_all = "lowercase")]
-pub enum SortColumn {
-    Id,
-    Title,
-    Repo,
-    Config,
-    Location,
-    Severity,
-    Category,
-    Status,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, TS)]
@@ -140,7 +126,7 @@ impl Session {
             lists.insert(0, ("All".to_owned(), *kind, all));
         }
 
-        let order = query.sort.and_then(stored_order);
+        let order = query.sort.filter(|&column| column != SortColumn::Status);
         for kind in [RecordKind::Bug, RecordKind::Finding] {
             if (order.is_some() || !query.search.trim().is_empty()) && lists.iter().any(|list| list.1 == kind) {
                 let places: HashMap<u32, usize> =
@@ -170,17 +156,4 @@ impl Session {
             origins: groups.into_iter().map(|group| (group.label, group.of_runs)).collect(),
         })
     }
-}
-
-fn stored_order(column: SortColumn) -> Option<Order> {
-    Some(match column {
-        SortColumn::Id => Order::Id,
-        SortColumn::Title => Order::Title,
-        SortColumn::Repo => Order::Repo,
-        SortColumn::Config => Order::Config,
-        SortColumn::Location => Order::Location,
-        SortColumn::Severity => Order::Severity,
-        SortColumn::Category => Order::Category,
-        SortColumn::Status => return None,
-    })
 }

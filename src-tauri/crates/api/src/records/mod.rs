@@ -5,4 +5,4 @@ mod list;
 
 pub use detail::{Counterpart, Detail, RecordView, Summary, Verdict};
 pub(crate) use list::ListingCache;
-pub use list::{GroupInfo, ListQuery, ListSource, Listing, SortColumn};
+pub use list::{GroupInfo, ListQuery, ListSource, Listing};
