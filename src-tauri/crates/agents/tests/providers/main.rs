@@ -1,0 +1,1 @@
+use probe_agents as _;
