@@ -19,7 +19,14 @@ pub(super) fn json_in(text: &str) -> Vec<Found<'_>> {
         return vec![Found { source: text, value: Ok(value) }];
     }
     let (mut found, mut rest) = (Vec::new(), text);
+    // Those in the prose of the current line.
+    let mut backticks = 0;
     while let Some(start) = rest.find(['{', '[', '<']) {
+        let prose = &rest[..start];
+        backticks = match prose.rsplit_once('\n') {
+            Some((_, line)) => line.matches('`').count(),
+            None => backticks + prose.matches('`').count(),
+        };
         rest = &rest[start..];
         if let Some((_, close)) = THOUGHT_TAGS.iter().find(|(open, _)| rest.starts_with(open)) {
             rest = rest.split_once(close).map_or("", |(_, after)| after);
@@ -30,10 +37,9 @@ pub(super) fn json_in(text: &str) -> Vec<Found<'_>> {
         } else if opens_json(rest) {
             let mut source = &rest[..bracketed_length(rest)];
             let value = parse(source);
+            let is_quoted = backticks % 2 == 1;
             if value.is_err() {
-                // A draft that was abandoned in thought ends with the thought.
-                let end = THOUGHT_TAGS.iter().filter_map(|(_, close)| source.find(close)).min();
-                source = &source[..end.unwrap_or(source.len())];
+                source = &source[..broken_length(source, is_quoted)];
             }
             rest = &rest[source.len()..];
             found.push(Found { source, value });
@@ -42,6 +48,13 @@ pub(super) fn json_in(text: &str) -> Vec<Found<'_>> {
         }
     }
     found
+}
+
+/// Broken JSON ends with the thought or the code span that it began in, or it would swallow the answer after it.
+fn broken_length(source: &str, is_quoted: bool) -> usize {
+    let span_end = source.lines().next().and_then(|line| line.find('`')).filter(|_| is_quoted);
+    let thought_ends = THOUGHT_TAGS.iter().filter_map(|(_, close)| source.find(close));
+    thought_ends.chain(span_end).min().unwrap_or(source.len())
 }
 
 /// Brackets in prose and code are seldom followed by what JSON needs next.

@@ -55,7 +55,10 @@ fn resembles_answer(found: &Found, schema: &Value, names: &[&str]) -> bool {
             false
         }
         Ok(value) if !names.is_empty() => names.iter().any(|name| value.get(name).is_some()),
-        Ok(value) => conform::has_type(value, &schema["type"]),
+        Ok(value) => {
+            let has_fitting_item = value.get(0).is_none_or(|item| conform::has_type(item, &schema["items"]["type"]));
+            conform::has_type(value, &schema["type"]) && has_fitting_item
+        }
         Err(_) if !names.is_empty() => names.iter().any(|name| found.source.contains(&format!("\"{name}\""))),
         Err(_) => found.source.starts_with('[') == (schema["type"] == "array"),
     }
