@@ -19,7 +19,7 @@ pub enum Protocol {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum SchemaMode {
-    /// The server enforces the schema.
+    /// The server enforces the schema. Chat servers other than OpenAI's get it in the system text too.
     #[default]
     JsonSchema,
     /// The server enforces JSON, and the system text gives the schema.

@@ -11,8 +11,11 @@ use crate::{Ending, Failure, Message, Protocol, Reply, ToolCall};
 
 pub(super) fn body(request: &Request) -> Value {
     let Request { provider, model, conversation } = request;
-    // Other servers turn the format into a grammar, which silently rules out every tool call.
-    let (format, system) = request.format_and_system(Dialect::Openai, request.is_hosted_at("api.openai.com"));
+    // Other servers turn the format into a grammar. It silently rules out every tool call, and the model never sees
+    // it, so the fields' descriptions reach the model only through the system text.
+    let is_openai = request.is_hosted_at("api.openai.com");
+    let (format, system) = request.format_and_system(Dialect::Openai, is_openai);
+    let system = if is_openai { system } else { request.system_with_schema() };
     let mut messages = Vec::new();
     if !system.is_empty() {
         messages.push(json!({"role": "system", "content": system}));

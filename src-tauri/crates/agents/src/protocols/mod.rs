@@ -53,9 +53,15 @@ impl Request<'_> {
             SchemaMode::JsonObject if schema.json["type"] == "object" => Format::Json,
             SchemaMode::JsonObject | SchemaMode::Prompt => Format::Free,
         };
+        (format, self.system_with_schema())
+    }
+
+    fn system_with_schema(&self) -> String {
+        let Conversation { system, schema, .. } = self.conversation;
+        let Some(schema) = schema else { return system.clone() };
         let gap = if system.is_empty() { "" } else { "\n\n" };
         let instruction = "Give your final answer as JSON alone, in the form that this JSON Schema describes:";
-        (format, format!("{system}{gap}{instruction}\n{}", schema.json))
+        format!("{system}{gap}{instruction}\n{}", schema.json)
     }
 
     fn is_hosted_at(&self, domain: &str) -> bool {

@@ -1,5 +1,5 @@
 use probe_agents::batch::{Endpoint, read_line, request_line};
-use probe_agents::{Attempt, FailureKind, Protocol, Usage};
+use probe_agents::{Attempt, FailureKind, Protocol, Provider, Usage, request_body};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -16,7 +16,7 @@ fn response(status: u16, body: Value) -> Value {
 }
 
 #[test]
-fn a_request_line_holds_the_live_request() {
+fn a_request_line_holds_the_request_that_openai_would_get() {
     for (endpoint, protocol) in
         [(Endpoint::Chat, Protocol::OpenaiChat), (Endpoint::Responses, Protocol::OpenaiResponses)]
     {
@@ -24,7 +24,8 @@ fn a_request_line_holds_the_live_request() {
         conversation.system = "Two\nlines.".to_owned();
         let (line, live) = (request_line("k1", endpoint, &model(), &conversation), sent(protocol, &conversation));
         assert!(!line.contains('\n'));
-        let expected = json!({"custom_id": "k1", "method": "POST", "url": live.path, "body": live.body});
+        let body = request_body(&Provider { protocol, ..Provider::presets().remove(0) }, &model(), &conversation);
+        let expected = json!({"custom_id": "k1", "method": "POST", "url": live.path, "body": body});
         assert_eq!(serde_json::from_str::<Value>(&line).unwrap(), expected);
         assert_contains(&read_line(&line).unwrap_err(), "a request, not an answer");
     }

@@ -21,9 +21,12 @@ fn the_request_carries_schema_effort_and_cap() {
     assert_eq!((seen.method.as_str(), seen.path.as_str()), ("POST", "/v1/chat/completions"));
     assert_eq!(seen.header("authorization"), Some(format!("Bearer {KEY}").as_str()));
     assert_eq!(seen.header("content-type"), Some("application/json"));
+    let system = seen.body["messages"][0]["content"].as_str().unwrap();
+    assert!(system.starts_with("Judge.\n\n"));
+    assert_contains(system, r#""description":"Why.""#);
     let expected = json!({
         "model": "judge-1",
-        "messages": [{"role": "system", "content": "Judge."}, {"role": "user", "content": "Same bug?"}],
+        "messages": [{"role": "system", "content": system}, {"role": "user", "content": "Same bug?"}],
         "max_completion_tokens": 900,
         "reasoning_effort": "high",
         "response_format":
@@ -61,6 +64,7 @@ fn only_openai_gets_a_format_beside_tools() {
     let openai = Provider { protocol: CHAT, ..Provider::presets().remove(0) };
     let hosted = request_body(&openai, &model(), &question_with_tool());
     assert_eq!(hosted["tools"], local["tools"]);
+    assert_eq!(hosted["messages"][0]["content"], "Judge.");
     assert_eq!(hosted["response_format"]["json_schema"]["schema"], verdict_schema());
 }
 
