@@ -6,6 +6,7 @@
 mod cell;
 mod date;
 mod export;
+pub mod findings;
 mod folder;
 mod formula_guard;
 mod header;
@@ -19,6 +20,7 @@ pub use folder::Folder;
 pub use formula_guard::guard as guard_formula;
 pub use import::{Imported, ResultSpec, import, send_built_in_taxonomy};
 pub use problem::{Error, Problem};
+pub use read::text::decode as decode_text;
 
 const ABOUT_FILE: &str = "study.json";
 /// The keys of `study.json` that describe the export rather than the study.

@@ -10,7 +10,7 @@ use super::text::Lines;
 use crate::header;
 use crate::problem::Place;
 
-type Object<'a> = IndexMap<String, &'a RawValue>;
+pub(crate) type Object<'a> = IndexMap<String, &'a RawValue>;
 
 pub(super) fn read(text: &str, spec: &TableSpec, emit: &mut dyn FnMut(Event)) -> Result<(), String> {
     let text = without_nan(text);
@@ -54,7 +54,7 @@ pub(super) fn read(text: &str, spec: &TableSpec, emit: &mut dyn FnMut(Event)) ->
 }
 
 /// A number that a float cannot hold to the digit, such as a long id, is passed on as its digits.
-fn value(raw: &RawValue, is_known_column: bool) -> serde_json::Result<Value> {
+pub(crate) fn value(raw: &RawValue, is_known_column: bool) -> serde_json::Result<Value> {
     let (literal, value) = (raw.get(), serde_json::from_str::<Value>(raw.get())?);
     let is_long_integer = value.is_f64() && !literal.contains(['.', 'e', 'E']);
     let is_respelled = is_known_column && value.is_f64() && serde_json::to_string(&value)? != literal;
@@ -62,7 +62,7 @@ fn value(raw: &RawValue, is_known_column: bool) -> serde_json::Result<Value> {
 }
 
 /// Python's json module writes a missing number as a bare NaN, which JSON does not have.
-fn without_nan(text: &str) -> std::borrow::Cow<'_, str> {
+pub(crate) fn without_nan(text: &str) -> std::borrow::Cow<'_, str> {
     if !text.contains("NaN") {
         return text.into();
     }

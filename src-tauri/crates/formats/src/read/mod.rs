@@ -1,7 +1,7 @@
 //! Each file format's reader. All of them yield headings and untyped rows, and know no table's rules.
 
 mod delimited;
-mod json;
+pub(crate) mod json;
 mod parquet;
 pub(crate) mod text;
 mod workbook;

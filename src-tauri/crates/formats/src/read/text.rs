@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 /// The text, with a warning where its encoding had to be guessed.
-pub(crate) fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, Option<&'static str>), String> {
+pub fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, Option<&'static str>), String> {
     let marked = Encoding::for_bom(bytes).or(match bytes {
         [1..=255, 0, 1..=255, 0, ..] => Some((UTF_16LE, 0)),
         [0, 1..=255, 0, 1..=255, ..] => Some((UTF_16BE, 0)),
