@@ -98,7 +98,8 @@ fn read_values(text: &str, values: Vec<Result<&RawValue, (&str, serde_json::Erro
             }
             Ok(Ok(Document::Single(likeness))) => {
                 // Alone, an object with a title may as well be a server's error message.
-                holds_findings |= likeness == Likeness::Plain || likeness == Likeness::Slight && is_described(source);
+                let least = if is_alone && !is_described(source) { Likeness::Plain } else { Likeness::Slight };
+                holds_findings |= likeness >= least;
                 listing.records.push(record(place, source));
             }
             Ok(Err(cause)) => return Err(if is_alone { cause } else { format!("{place}: {cause}") }),

@@ -37,7 +37,7 @@ pub struct Label {
     pub is_match: bool,
 }
 
-/// Each pair once, in the file's order. Any row that is not a plain label is an error, as leaving it out would bias a score.
+/// Each pair once, in the file's order. A row with no plain label is an error: leaving it out would bias a score.
 pub fn read_labels(path: &Path) -> Result<Vec<Label>, Error> {
     let bytes = std::fs::read(path).map_err(|error| format!("it cannot be read: {error}"));
     bytes.and_then(|bytes| labels(&bytes)).map_err(|cause| Error { file: path.display().to_string(), cause })

@@ -69,6 +69,7 @@ fn what_holds_no_list_is_never_a_clean_result() {
         ("It returns:\n```\n[]\n```\nwhich is wrong.", "no list"),
         ("It returns:\n```python\n[]\n```", "no list"),
         ("| file | title |\n|---|---|\n| a.py | Wrong |\n", "no list"),
+        (r#"The form is {"findings": []}, but I ran out of time."#, "no list"),
         ("null", "no list"),
         ("{}", "no list"),
         ("[1, 2]", "no list"),
@@ -103,6 +104,11 @@ fn lines_that_are_cut_are_an_error() {
     assert_fails("a.csv", "file,title,description\na.py,A,Wrong\nb.py,B", "cut off");
     assert_fails("a.csv", "file,title,descr", "cut off");
     assert_fails("a", "file,title\na.py,\"A", "never closed");
+}
+
+#[test]
+fn a_title_is_enough_in_json_lines() {
+    assert_eq!(column(&read("{\"title\": \"A\"}\n{\"title\": \"B\"}\n"), "title"), json!(["A", "B"]));
 }
 
 #[test]

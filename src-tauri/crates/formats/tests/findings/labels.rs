@@ -14,7 +14,7 @@ fn labels_are_read_in_any_form_and_counted_once() {
         "finding_id,bug_id,verdict\n007,1,match\n007,2,No match\n007,1,match\n",
         "Note\tFinding ID\tBug ID\tLabel\nsure\t007\t1\tyes\n\t007\t2\t0\n",
         r#"[{"finding_id": "007", "bug_id": 1, "match": true}, {"finding_id": "007", "bug_id": 2.0, "match": false}]"#,
-        "{\"finding_id\": \"007\", \"bug_id\": 1, \"label\": 1}\n{\"finding_id\": \"007\", \"bug_id\": 2, \"label\": 0}",
+        "{\"finding_id\": \"007\", \"bug_id\": 1, \"label\":1}\n{\"finding_id\": \"007\", \"bug_id\": 2, \"label\":0}",
     ] {
         assert_eq!(labels(text), Ok(vec![label("1", true), label("2", false)]), "{text}");
     }

@@ -22,9 +22,11 @@ fn references_are_followed_within_each_run() {
          "description": "i may exceed {size}.", "severity": "high", "suggested_fix": "Check the bound.",
          "code_snippet": "rows[i]", "rule": "H1", "source_id": "one"},
         {"file": "main.cc", "line_start": 3, "line_end": 4, "title": "stale-read",
-         "description": "Something is wrong with {0}.", "severity": "low", "code_snippet": "use(x);", "rule": "H2/cache"},
+         "description": "Something is wrong with {0}.", "severity": "low", "code_snippet": "use(x);",
+         "rule": "H2/cache"},
         {"file": "b.cc", "description": "Prefer {a: {b}} here.", "severity": "low", "rule": "P1"},
-        {"file": "t.py", "line_start": 2, "line_end": 2, "description": "An empty {}.", "severity": "medium", "rule": "T1"},
+        {"file": "t.py", "line_start": 2, "line_end": 2, "description": "An empty {}.", "severity": "medium",
+         "rule": "T1"},
         {"description": "No licence.", "severity": "high"},
     ]);
     assert_eq!(json!(findings.rows), expected);

@@ -1,4 +1,4 @@
-//! A vector for each text: from memory, else from the [`Cache`], else from the [`Encoder`], which a [`Source`] supplies.
+//! A vector for each text: from memory, else from the [`Cache`], else from a [`Source`]'s [`Encoder`].
 
 mod cache;
 mod download;

@@ -80,8 +80,8 @@ fn blocks(found: Vec<Found>) -> Result<Vec<Block>, String> {
                     Language::Plain => is_last,
                     Language::Code => false,
                 });
-                if listing.records.is_empty() && is_answer {
-                    likeness = Likeness::Plain;
+                if listing.records.is_empty() {
+                    likeness = if is_answer { Likeness::Plain } else { Likeness::None };
                 }
                 blocks.push(Block { line, fence, listing, likeness, is_list: true });
             }

@@ -112,7 +112,7 @@ fn rest_of_line(text: &str) -> &str {
     text.split('\n').next().unwrap_or_default()
 }
 
-/// The language of the block whose marks end at `at`, and where its content starts. Prose may also just mention a fence.
+/// The language of the block whose marks end at `at`, and where its content starts. Prose may only mention one.
 fn opening(text: &str, at: usize, starts_line: bool) -> Option<(Language, usize)> {
     let rest = text[at..].trim_start_matches(' ');
     let after_tag = rest.trim_start_matches(|character: char| character.is_alphanumeric() || "+-#".contains(character));
