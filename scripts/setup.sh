@@ -34,7 +34,7 @@ need_packages() {
 need_rust() {
     local wanted
     wanted=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
-    need_packages build-essential pkg-config
+    need_packages build-essential pkg-config libssl-dev
     if ! command -v cargo >/dev/null; then
         need_packages ca-certificates curl
         say "Installing Rust with rustup, into ~/.cargo and ~/.rustup"

@@ -11,6 +11,7 @@ use probe_model::{Progress, RecordKind};
 use tauri::{AppHandle, State};
 
 use crate::jobs::{Jobs, Reply, run};
+use crate::pipeline;
 
 pub fn handler() -> impl Fn(tauri::ipc::Invoke) -> bool {
     tauri::generate_handler![
@@ -33,7 +34,27 @@ pub fn handler() -> impl Fn(tauri::ipc::Invoke) -> bool {
         export_tables,
         save_copy,
         verify_study,
-        check_table
+        check_table,
+        pipeline::new_study,
+        pipeline::refresh,
+        pipeline::pipeline_status,
+        pipeline::run_stage,
+        pipeline::add_run,
+        pipeline::combine,
+        pipeline::remove,
+        pipeline::rename,
+        pipeline::survey_repo,
+        pipeline::add_repo,
+        pipeline::attach,
+        pipeline::overrule,
+        pipeline::exclude,
+        pipeline::requests,
+        pipeline::transcript,
+        pipeline::rejects,
+        pipeline::settings,
+        pipeline::save_settings,
+        pipeline::store_key,
+        pipeline::write_prompts
     ]
 }
 

@@ -19,7 +19,9 @@ impl Jobs {
         let mut jobs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let job = jobs.entry(number).or_default().clone();
         if jobs.len() > REMEMBERED {
-            jobs.pop_first();
+            // A stage can run for hours, and has to stay within reach of its Cancel button.
+            let oldest_idle = jobs.iter().find(|(_, job)| Arc::strong_count(job) == 1).map(|(&number, _)| number);
+            oldest_idle.and_then(|number| jobs.remove(&number));
         }
         job
     }
@@ -36,6 +38,6 @@ pub async fn run<T: Send + 'static>(
     let job = job.map(|number| app.state::<Jobs>().get(number)).unwrap_or_default();
     match tauri::async_runtime::spawn_blocking(move || work(&app.state::<Workspace>(), &job)).await {
         Ok(result) => result.map_err(|error| format!("{error:#}")),
-        Err(panic) => Err(format!("The workbench itself failed, and the study is unchanged: {panic}")),
+        Err(panic) => Err(format!("The workbench itself failed, and the study is whole: {panic}")),
     }
 }

@@ -4,6 +4,7 @@
 
 mod commands;
 mod jobs;
+mod pipeline;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -3,9 +3,22 @@
 use probe_figures::venue::Venue;
 use probe_figures::{Figure, Hit, Rect, Theme, Tip};
 use probe_model::{Dimension, Filter, Origin, Printed, Progress, RecordKind, Selection, SortColumn};
+use probe_pipeline::agents::{Model, Prices, Protocol, Provider, SchemaMode};
+use probe_pipeline::repos::{NewRepo, Survey};
+use probe_pipeline::review::Signature;
+use probe_pipeline::runs::{NewRun, Part, Removal};
+use probe_pipeline::settings::{Embedding, Github};
+use probe_pipeline::status::{RepoStatus, RunStatus, StageStatus, Status};
+use probe_pipeline::{
+    Asking, Calibration, Estimate, Granularity, JudgeScore, Outcome, Settings, Signals, Spending, StageRequest, Task,
+    Transcript, Turn,
+};
+use probe_store::{RequestQuery, RequestSummary, StageLedger, Tally};
+use serde_json::Value as JsonValue;
 use ts_rs::{Config, TS};
 
 use crate::export::Exported;
+use crate::ledger::RequestPage;
 use crate::records::{Counterpart, Detail, GroupInfo, ListQuery, ListSource, Listing, RecordView, Summary, Verdict};
 use crate::transfer::Example;
 use crate::verify::{TableCheck, Verification, Weakness};
@@ -21,43 +34,79 @@ macro_rules! declarations {
 #[test]
 fn the_windows_types_are_current() {
     let declarations = declarations!(
+        Asking,
+        Calibration,
         Catalogue,
         Counterpart,
         Detail,
         Dimension,
+        Embedding,
+        Estimate,
         Example,
         Exported,
         Figure,
         Filter,
+        Github,
+        Granularity,
         GroupInfo,
         Hit,
+        JsonValue,
+        JudgeScore,
         ListQuery,
         ListSource,
         Listing,
         Missing,
+        Model,
+        NewRepo,
+        NewRun,
         Opened,
         OptionKind,
         OptionSpec,
         Origin,
+        Outcome,
         Page,
+        Part,
+        Prices,
         Printed,
         Progress,
+        Protocol,
+        Provider,
         Recent,
         RecordKind,
         RecordView,
         Rect,
         Redaction,
+        Removal,
+        RepoStatus,
         Request,
+        RequestPage,
+        RequestQuery,
+        RequestSummary,
+        RunStatus,
+        SchemaMode,
         Selection,
+        Settings,
+        Signals,
+        Signature,
         SortColumn,
+        Spending,
+        StageLedger,
+        StageRequest,
+        StageStatus,
+        Status,
         StudyInfo,
         Summary,
+        Survey,
         TableCheck,
         TableFormat,
         TableState,
+        Tally,
         Target,
+        Task,
         Theme,
         Tip,
+        Transcript,
+        Turn,
         Venue,
         Verdict,
         Verification,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use probe_model::{Filter, Parameters};
+use probe_model::{Filter, Parameters, UsageError};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -10,11 +10,6 @@ use crate::views::options::{self, OptionKind, OptionSpec};
 
 /// By the option's name. An absent or empty value is the default.
 pub type Options = BTreeMap<String, String>;
-
-/// A fault in what was asked, as opposed to one in the study.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct UsageError(pub String);
 
 pub fn is_usage_error(error: &anyhow::Error) -> bool {
     error.is::<UsageError>() || matches!(error.downcast_ref(), Some(probe_analysis::Error::UnknownValue { .. }))

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use probe_formats::{ExportFormat, Exporter, Folder, ResultSpec};
-use probe_model::{Derivation, Job, Origin, Parent};
+use probe_model::{About, Derivation, Job, Origin, Parent};
 use probe_store::{Builder, Study};
 use serde::Serialize;
 use ts_rs::TS;
@@ -34,6 +34,16 @@ pub const EXAMPLES: &[Example] = &[
         origin: Origin::Simulated,
     },
 ];
+
+/// A study with the built-in taxonomy and nothing else. With no title, it takes its file's name.
+pub fn create_empty(target: &Path, title: Option<&str>, overwrite: bool) -> Result<()> {
+    let mut builder = create(target, overwrite)?;
+    probe_formats::send_built_in_taxonomy(&mut builder)?;
+    let stem = target.file_stem().unwrap_or_default().to_string_lossy();
+    let title = title.map(str::trim).filter(|title| !title.is_empty()).unwrap_or(&stem).to_owned();
+    builder.finish(About { title, ..About::default() }, |_, _| {}).with_context(|| cannot_write(target))?;
+    Ok(())
+}
 
 /// Returns the warnings.
 pub fn import(folder: &Path, target: &Path, overwrite: bool, job: &Job) -> Result<Vec<String>> {
@@ -98,7 +108,9 @@ pub fn export(
         exporter.finish(&source.about()?, &source.stored_seals()?.digest)?;
         Ok(())
     };
-    write().with_context(|| format!("cannot export {} to {}", study.display(), folder.display()))?;
+    source
+        .at_one_moment(write)
+        .with_context(|| format!("cannot export {} to {}", study.display(), folder.display()))?;
     Ok(Vec::new())
 }
 
@@ -115,10 +127,12 @@ pub fn copy(study: &Path, target: &Path, redaction: &Redaction, overwrite: bool)
         source.save_copy(target, overwrite).with_context(|| cannot_write(target))?;
         return Ok(Vec::new());
     }
-    let digest = sealed_digest(&source).with_context(|| format!("cannot copy {}", study.display()))?;
     // A new file, since a cleaned one would keep the old text in its free pages.
     let mut builder = create(target, overwrite)?;
-    let (mut about, warnings) = redaction.send(&source, &mut builder)?;
+    let (digest, (mut about, warnings)) = source.at_one_moment(|| -> Result<_> {
+        let digest = sealed_digest(&source).with_context(|| format!("cannot copy {}", study.display()))?;
+        Ok((digest, redaction.send(&source, &mut builder)?))
+    })?;
     about.parents.push(Parent { digest, change: Derivation::Redacted });
     builder.finish(about, |_, _| {}).with_context(|| cannot_write(target))?;
     Ok(warnings)

@@ -2,13 +2,17 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use probe_figures::venue::{VENUES, Venue};
 use probe_model::{Job, Origin};
+use probe_pipeline::agents::Provider;
+use probe_pipeline::repos::{self, NewRepo};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::session::open_study;
 use crate::transfer::{self, EXAMPLES, Example};
 use crate::views::{VIEWS, View, ViewInfo};
 use crate::{Session, StudyInfo};
@@ -48,6 +52,9 @@ pub struct Catalogue {
     pub views: Vec<ViewInfo>,
     pub examples: Vec<Example>,
     pub venues: Vec<Venue>,
+    /// The paper's repositories, and the usual providers, to start from.
+    pub repo_presets: Vec<NewRepo>,
+    pub provider_presets: Vec<Provider>,
     /// What the program was started with.
     pub launch: Option<Target>,
 }
@@ -58,6 +65,8 @@ impl Catalogue {
             views: VIEWS.iter().map(View::info).collect(),
             examples: EXAMPLES.to_vec(),
             venues: VENUES.to_vec(),
+            repo_presets: repos::presets(),
+            provider_presets: Provider::presets(),
             launch,
         }
     }
@@ -65,6 +74,8 @@ impl Catalogue {
 
 pub struct Workspace {
     session: Mutex<Option<Arc<Session>>>,
+    /// The time and the length of its file, when that was last found unchanged.
+    seen: Mutex<Option<(SystemTime, u64)>>,
     recent_file: PathBuf,
     examples_folder: PathBuf,
 }
@@ -73,6 +84,7 @@ impl Workspace {
     pub fn new(config_folder: &Path, cache_folder: &Path) -> Self {
         Self {
             session: Mutex::default(),
+            seen: Mutex::default(),
             recent_file: config_folder.join("recent.json"),
             examples_folder: cache_folder.join("examples"),
         }
@@ -80,6 +92,35 @@ impl Workspace {
 
     pub fn session(&self) -> Result<Arc<Session>> {
         self.session.lock().unwrap_or_else(PoisonError::into_inner).clone().context("no study is open")
+    }
+
+    /// The open study's file, unless that is an example's, which the next version of the program would replace.
+    pub fn changeable(&self) -> Result<PathBuf> {
+        let path = self.session()?.path().to_owned();
+        anyhow::ensure!(
+            !path.starts_with(&self.examples_folder),
+            "a built-in study cannot be changed; save a copy from Export, and open that"
+        );
+        Ok(path)
+    }
+
+    /// Loads the open study again if its records have changed, here or in another process.
+    pub fn refresh(&self) -> Result<StudyInfo> {
+        let (session, mut seen) = (self.session()?, self.seen.lock().unwrap_or_else(PoisonError::into_inner));
+        let stamp = session.path().metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
+        // A file system may keep its times to no better than two seconds.
+        let is_settled = stamp.is_some_and(|(time, _)| time.elapsed().is_ok_and(|age| age > Duration::from_secs(3)));
+        if stamp.is_some() && *seen == stamp {
+            return Ok(session.info());
+        }
+        if open_study(session.path())?.stored_seals()?.digest != session.digest {
+            let fresh = Arc::new(Session::open(session.path())?);
+            let mut open = self.session.lock().unwrap_or_else(PoisonError::into_inner);
+            // Another study may have been opened meanwhile.
+            open.iter_mut().filter(|open| Arc::ptr_eq(open, &session)).for_each(|open| *open = fresh.clone());
+        }
+        *seen = stamp.filter(|_| is_settled);
+        Ok(self.session()?.info())
     }
 
     /// On an error, the study that was open stays open.

@@ -5,6 +5,7 @@ use probe_api::export::FigureStyle;
 use probe_api::{ExportFormat, ImageFormat, Redaction, TableFormat, Theme, venue, views};
 use probe_model::Filter;
 
+use crate::pipeline::PipelineCommand;
 use crate::view_options::{FigureOptions, ReportOptions, TableOptions};
 
 /// Measure how well coding agents find bugs.
@@ -129,6 +130,8 @@ pub enum Command {
         #[command(flatten)]
         options: TableOptions,
     },
+    #[command(flatten)]
+    Pipeline(PipelineCommand),
 }
 
 fn digest(text: &str) -> Result<String, &'static str> {

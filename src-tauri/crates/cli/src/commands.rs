@@ -64,6 +64,7 @@ pub fn run(command: Command) -> Result<bool> {
         Command::Verify { study, tables, digest, format, filter, options } => {
             return check(&study, &tables, digest, format, &Request::new("", &filter.into(), &options.0));
         }
+        Command::Pipeline(command) => return crate::pipeline::run(command),
     }
     Ok(true)
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod commands;
+mod pipeline;
 mod terminal;
 mod view_options;
 

@@ -1,7 +1,7 @@
 //! The two output streams. Text from a study never reaches a terminal as a control sequence.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -30,15 +30,34 @@ pub fn tell_all(level: &str, messages: &[String]) {
 
 /// Runs `work`, and shows its progress on a terminal once it has taken long enough to wonder.
 pub fn with_progress<T>(what: &'static str, work: impl FnOnce(&Job) -> T) -> T {
-    let (job, (running, finished)) = (&Job::default(), mpsc::channel::<()>());
+    watch(what, &Job::default(), work)
+}
+
+/// As [`with_progress`]. The first Ctrl-C cancels the job, which lets paid requests finish, and the second ends the process.
+pub fn interruptibly<T>(what: &'static str, work: impl FnOnce(&Job) -> T) -> T {
+    let job = Arc::new(Job::default());
+    let interrupted = job.clone();
+    // Without a handler Ctrl-C ends the process at once, which a study survives too.
+    let _ = ctrlc::set_handler(move || {
+        if interrupted.is_cancelled() {
+            std::process::exit(1);
+        }
+        interrupted.cancel();
+        tell("note", "stopping once the requests under way are answered; press Ctrl-C again to give them up");
+    });
+    watch(what, &job, work)
+}
+
+fn watch<T>(what: &'static str, job: &Job, work: impl FnOnce(&Job) -> T) -> T {
+    let (running, finished) = mpsc::channel::<()>();
     std::thread::scope(|threads| {
         threads.spawn(move || {
             let mut bar: Option<ProgressBar> = None;
             while finished.recv_timeout(Duration::from_millis(250)) == Err(mpsc::RecvTimeoutError::Timeout) {
-                let (progress, bar) =
-                    (job.progress(), bar.get_or_insert_with(|| ProgressBar::no_length().with_message(what)));
+                let (progress, bar) = (job.progress(), bar.get_or_insert_with(ProgressBar::no_length));
+                bar.set_message(progress.activity.as_deref().map_or_else(|| what.to_owned(), one_line));
                 let is_measured = progress.done < progress.total;
-                let template = if is_measured { "{msg} {bar:30} {percent}%" } else { "{msg} {spinner}" };
+                let template = if is_measured { "{msg} {bar:30} {percent}% of {human_len}" } else { "{msg} {spinner}" };
                 bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
                 bar.set_length(progress.total as u64);
                 bar.set_position(progress.done as u64);

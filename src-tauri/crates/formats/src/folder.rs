@@ -100,7 +100,7 @@ impl Folder {
                 }
                 (Some(table), None) => unreadable.push((table, name)),
                 (None, Some(_)) => {
-                    let names = schema::TABLES.iter().map(|spec| spec.name).collect::<Vec<_>>().join(", ");
+                    let names = schema::tables().map(|spec| spec.name).collect::<Vec<_>>().join(", ");
                     problems.warn(name, format!("not read, as it is not named after a table ({names})"));
                 }
                 (None, None) => {}

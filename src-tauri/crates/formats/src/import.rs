@@ -35,8 +35,8 @@ pub fn import(folder: &Folder, results: &[ResultSpec], sink: &mut dyn Sink, job:
     let unguard = about.extra.shift_remove(GUARD_KEY) == Some(Value::Bool(true));
     let mut import = Import { problems, rules: Rules::new(files.keys().cloned()), sink, unguard, job, failure: None };
 
-    job.start(schema::TABLES.len() + 1);
-    for spec in schema::TABLES {
+    job.start(schema::tables().count() + 1);
+    for spec in schema::tables() {
         match files.get(spec.name) {
             Some(file) => import.table(folder, file, spec)?,
             None if spec.name == "taxonomy" => send_built_in_taxonomy(import.sink)?,
@@ -44,7 +44,9 @@ pub fn import(folder: &Folder, results: &[ResultSpec], sink: &mut dyn Sink, job:
                 let cause = "the table is missing: the folder needs bugs.csv, or bugs in another format";
                 import.problems.add("bugs", None, None, cause);
             }
-            None if spec.name == "findings" => import.rules.close("findings", "findings, as that table is missing"),
+            None if matches!(spec.name, "findings" | "requests") => {
+                import.rules.close(spec.name, &format!("{}, as that table is missing", spec.name))
+            }
             None => {}
         }
         job.advance(1);

@@ -55,6 +55,7 @@ pub(crate) struct Rules {
     /// With each record's repository.
     bugs: Known<Option<usize>>,
     findings: Known<Option<usize>>,
+    requests: Known<()>,
     /// The tables that have a file.
     present: HashSet<String>,
     covered: HashSet<(usize, usize)>,
@@ -76,6 +77,7 @@ impl Rules {
             "runs" => self.runs.file = file,
             "bugs" => self.bugs.file = file,
             "findings" => self.findings.file = file,
+            "requests" => self.requests.file = file,
             _ => {}
         }
     }
@@ -116,10 +118,17 @@ impl Rules {
                     found.push(("passes_failed", format!("{failed} passes failed, of only {passes}")));
                 }
             }
-            "matches" => self.check_same_repo(row, "finding_id", (&self.bugs, "bug_id"), found),
+            "matches" | "candidates" => self.check_same_repo(row, "finding_id", (&self.bugs, "bug_id"), found),
             "duplicates" => self.check_same_repo(row, "finding_a", (&self.findings, "finding_b"), found),
             "verdicts" => drop(self.findings.look_up(row, "finding_id", found)),
-            "checkpoints" => drop((self.require_run(row, found), self.repos.require(row, "repo", found))),
+            "checkpoints" | "rejects" | "filters" => {
+                self.require_run(row, found);
+                self.repos.require(row, "repo", found);
+            }
+            "sources" | "funnel" | "fixes" | "links" => drop(self.repos.require(row, "repo", found)),
+            "flags" | "exclusions" => drop(self.bugs.look_up(row, "bug_id", found)),
+            "requests" => self.requests.ids.extend(owned(row, "request_id").map(|id| (id, ()))),
+            "attempts" => drop(self.requests.look_up(row, "request_id", found)),
             "commits" => {
                 let repo = self.repos.require(row, "repo", found);
                 self.check_fix_index(row, repo, found);

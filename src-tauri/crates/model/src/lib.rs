@@ -13,6 +13,7 @@ pub mod results;
 pub mod schema;
 mod selection;
 mod table;
+mod usage;
 
 pub use about::{About, Derivation, Origin, Parent};
 pub use facts::Facts;
@@ -21,6 +22,7 @@ pub use job::{Job, Progress};
 pub use schema::{Row, Sink};
 pub use selection::{Dimension, RecordKind, Selection, SortColumn};
 pub use table::{Column, Format, Printed, ResultRow, Table};
+pub use usage::UsageError;
 
 /// The name under which the reference set stands among the configurations.
 pub const HUMAN: &str = "human";

@@ -6,7 +6,8 @@ use probe_model::{About, Row, Sink, schema};
 use rusqlite::Connection;
 use tempfile::TempPath;
 
-use crate::layout::Inserter;
+use crate::layout::{self, Inserter};
+use crate::lock::WriteLock;
 use crate::{Error, Result, Seals, migrations};
 
 /// A file beside its target, which takes the target's name only once it is whole.
@@ -58,6 +59,8 @@ impl Staged {
     pub(crate) fn commit_study(self) -> Result<()> {
         std::fs::File::options().write(true).open(&self.path)?.sync_all()?;
         let target = self.target.clone();
+        // A stage that went on writing to the replaced file would lose what it pays for.
+        let _lock = target.exists().then(|| WriteLock::take(&target)).transpose()?;
         self.commit_unsynced()?;
         // SQLite would replay the replaced study's journal into the new one.
         for suffix in ["-wal", "-shm", "-journal"] {
@@ -86,9 +89,10 @@ impl Builder {
         connection.execute_batch(
             "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF; PRAGMA cache_size = -65536;",
         )?;
+        connection.set_prepared_statement_cache_capacity(crate::study::CACHED_STATEMENTS);
         migrations::migrate(&mut connection, migrations::FORMAT_VERSION)?;
         connection.execute_batch("BEGIN")?;
-        let inserters = schema::TABLES.iter().map(|spec| (spec.name, Inserter::new(spec))).collect();
+        let inserters = schema::tables().map(|spec| (spec.name, Inserter::new(spec))).collect();
         Ok(Self { connection, file, inserters })
     }
 
@@ -113,14 +117,13 @@ impl Sink for Builder {
     fn columns(&mut self, table: &str, names: &[String]) -> io::Result<()> {
         let spec = schema::table(table);
         for name in names.iter().filter(|name| spec.is_none_or(|spec| spec.field(name).is_none())) {
-            let sql = "INSERT OR IGNORE INTO extra_columns (table_name, name) VALUES (?, ?)";
-            self.connection.execute(sql, [table, name]).map_err(io::Error::other)?;
+            layout::announce(&self.connection, table, name).map_err(io::Error::other)?;
         }
         Ok(())
     }
 
     fn push(&mut self, table: &str, mut row: Row) -> io::Result<()> {
-        if let Some(inserter) = self.inserters.get_mut(table) {
+        if let Some(inserter) = self.inserters.get(table) {
             return inserter.insert(&self.connection, &row).map_err(io::Error::other);
         }
         row.retain(|_, value| !value.is_null());

@@ -27,6 +27,12 @@ pub enum Error {
     Altered,
     #[error("it already exists; choose another name, or replace it with --force")]
     Exists,
+    #[error("another process is writing to it{0}; wait for that to end. Reading it works meanwhile")]
+    Locked(String),
+    #[error("it is a published study, which holds result tables and no records to work on")]
+    Published,
+    #[error("it is read-only, or its folder is; work on a copy")]
+    ReadOnly,
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error(transparent)]
@@ -40,7 +46,11 @@ impl From<rusqlite::Error> for Error {
             matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase));
         let is_bad_value =
             matches!(error, FromSqlConversionFailure(..) | IntegralValueOutOfRange(..) | InvalidColumnType(..));
-        if is_corrupt || is_bad_value { Self::Damaged(error.to_string()) } else { Self::Sqlite(error) }
+        match error.sqlite_error_code() {
+            _ if is_corrupt || is_bad_value => Self::Damaged(error.to_string()),
+            Some(ErrorCode::ReadOnly) => Self::ReadOnly,
+            _ => Self::Sqlite(error),
+        }
     }
 }
 

@@ -6,7 +6,8 @@ use rusqlite::Connection;
 
 use crate::{Error, Result};
 
-const MIGRATIONS: &[&str] = &[include_str!("../migrations/001_records.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("../migrations/001_records.sql"), include_str!("../migrations/002_pipeline.sql")];
 
 pub const FORMAT_VERSION: usize = MIGRATIONS.len();
 

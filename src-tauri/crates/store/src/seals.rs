@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use probe_model::schema::LEDGER;
 use probe_model::{Origin, Row};
 use rusqlite::Connection;
 use serde_json::Value;
@@ -29,24 +30,36 @@ impl Seals {
     pub(crate) fn compute(connection: &Connection, origin: Origin) -> Result<Self> {
         let mut tables = BTreeMap::new();
         for table in table_names(connection)? {
-            let mut hashes = Vec::new();
-            let mut order = OrderEffects::default();
-            each_row_of(connection, &table, |row| {
-                order.see(&table, &row);
-                hashes.push(hash_row(&row));
-                Ok(())
-            })?;
-            hashes.extend(order.hashes());
-            hashes.sort_unstable();
-            if !hashes.is_empty() {
-                tables.insert(table, hex(Sha256::digest(hashes.concat()).into()));
+            if let Some(digest) = Self::of_table(connection, &table)? {
+                tables.insert(table, digest);
             }
         }
+        Ok(Self::from_tables(tables, origin))
+    }
+
+    /// `None` for a table that has no rows, or that the digest leaves out.
+    pub(crate) fn of_table(connection: &Connection, table: &str) -> Result<Option<String>> {
+        if LEDGER.contains(&table) {
+            return Ok(None);
+        }
+        let (mut hashes, mut order) = (Vec::new(), OrderEffects::default());
+        each_row_of(connection, table, |row| {
+            order.see(table, &row);
+            hashes.push(hash_row(&row));
+            Ok(())
+        })?;
+        hashes.extend(order.hashes());
+        hashes.sort_unstable();
+        Ok((!hashes.is_empty()).then(|| hex(Sha256::digest(hashes.concat()).into())))
+    }
+
+    pub(crate) fn from_tables(tables: BTreeMap<String, String>, origin: Origin) -> Self {
         let listing: String = tables.iter().map(|(table, digest)| format!("{table} {digest}\n")).collect();
-        Ok(Self { digest: hex(Sha256::digest(format!("{}\n{listing}", origin.as_str())).into()), tables })
+        Self { digest: hex(Sha256::digest(format!("{}\n{listing}", origin.as_str())).into()), tables }
     }
 
     pub(crate) fn store(&self, connection: &Connection) -> Result<()> {
+        connection.execute("DELETE FROM seals WHERE name GLOB ? || '*'", [TABLE_PREFIX])?;
         let tables = self.tables.iter().map(|(table, digest)| (format!("{TABLE_PREFIX}{table}"), digest));
         for seal in tables.chain([(WHOLE.to_owned(), &self.digest)]) {
             connection.execute("INSERT OR REPLACE INTO seals (name, value) VALUES (?, ?)", seal)?;

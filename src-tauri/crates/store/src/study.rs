@@ -1,42 +1,63 @@
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use probe_model::{About, Facts, Row, Sink, schema};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 use tempfile::TempDir;
 
-use crate::migrations::{self, APPLICATION_ID, FORMAT_VERSION};
-use crate::{Error, Result, Seals, Staged, facts, layout};
+use crate::header::{Header, check_version};
+use crate::migrations::{self, FORMAT_VERSION};
+use crate::{Error, Result, Seals, Staged, facts, layout, lock};
+
+pub(crate) const CACHED_STATEMENTS: usize = 128;
+/// A commit waits for an export to finish reading, and a reader for a commit.
+const PATIENCE: Duration = Duration::from_secs(1800);
 
 /// A study opened for reading. No byte of its file changes, and nothing appears beside it.
 pub struct Study {
     pub(crate) connection: Connection,
     /// Holds the copy that stands in for a file which cannot be read as it lies.
-    _scratch: Option<TempDir>,
+    pub(crate) _scratch: Option<TempDir>,
 }
 
 impl Study {
     pub fn open(path: &Path) -> Result<Self> {
         let header = Header::read(path)?;
         // An old format has to be migrated, and reading through a write-ahead log creates files.
-        let study = if header.version < FORMAT_VERSION || header.has_log {
-            let scratch = tempfile::tempdir()?;
-            let copy = scratch.path().join("study.probe");
-            for suffix in ["", "-wal"] {
-                if sibling(path, suffix).exists() {
-                    // `fs::copy` would pass on a read-only file's permissions.
-                    io::copy(&mut File::open(sibling(path, suffix))?, &mut File::create(sibling(&copy, suffix))?)?;
-                }
-            }
-            let mut connection = connect(&copy, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-            migrations::migrate(&mut connection, FORMAT_VERSION)?;
-            Self { connection, _scratch: Some(scratch) }
-        } else {
-            Self { connection: connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?, _scratch: None }
-        };
-        Ok(study)
+        if header.version < FORMAT_VERSION || header.has_log {
+            return Self::open_copy(path);
+        }
+        match connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY) {
+            // A writer was killed in the middle of a commit, and undoing that would change the file.
+            Err(_) if sibling(&path.canonicalize()?, "-journal").exists() => Self::open_copy(path),
+            connection => Ok(Self { connection: connection?, _scratch: None }),
+        }
+    }
+
+    fn open_copy(path: &Path) -> Result<Self> {
+        let (scratch, path) = (tempfile::tempdir()?, path.canonicalize()?);
+        let copy = scratch.path().join("study.probe");
+        for suffix in ["-journal", "", "-wal"].into_iter().filter(|suffix| sibling(&path, suffix).exists()) {
+            // `fs::copy` would pass on a read-only file's permissions.
+            let (from, to) = (sibling(&path, suffix), sibling(&copy, suffix));
+            lock::outside_transactions(|| io::copy(&mut File::open(from)?, &mut File::create(to)?))?;
+        }
+        let mut connection = connect(&copy, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        migrations::migrate(&mut connection, FORMAT_VERSION)?;
+        Ok(Self { connection, _scratch: Some(scratch) })
+    }
+
+    /// Runs several reads on one state of the study, whatever a stage commits meanwhile.
+    pub fn at_one_moment<T, E: From<Error>>(
+        &self,
+        read: impl FnOnce() -> std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
+        let begin = || self.connection.unchecked_transaction().map_err(Error::from);
+        let _transaction = self.connection.is_autocommit().then(begin).transpose()?;
+        read()
     }
 
     pub fn about(&self) -> Result<About> {
@@ -54,7 +75,7 @@ impl Study {
 
     /// The facts, and whether they are the ones that the study was sealed with.
     pub fn facts_as_they_are(&self) -> Result<(Facts, bool)> {
-        facts::load(&self.connection)
+        self.at_one_moment(|| facts::load(&self.connection))
     }
 
     pub fn stored_seals(&self) -> Result<Seals> {
@@ -63,7 +84,7 @@ impl Study {
 
     /// Reads every record, prose included.
     pub fn fresh_seals(&self) -> Result<Seals> {
-        Seals::compute(&self.connection, self.about()?.origin)
+        self.at_one_moment(|| Seals::compute(&self.connection, self.about()?.origin))
     }
 
     /// What SQLite finds wrong with the file, and the references that lead nowhere.
@@ -97,51 +118,11 @@ impl Study {
     }
 }
 
-struct Header {
-    version: usize,
-    has_log: bool,
-}
-
-impl Header {
-    /// Reads SQLite's file header directly, so that a stranger's file never reaches SQLite.
-    fn read(path: &Path) -> Result<Self> {
-        let metadata = match path.metadata() {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Err(Error::Missing),
-            metadata => metadata?,
-        };
-        if metadata.is_dir() {
-            return Err(Error::Folder);
-        }
-        if metadata.len() == 0 {
-            return Err(Error::NotAStudy("the file is empty"));
-        }
-        let mut bytes = Vec::new();
-        File::open(path)?.take(100).read_to_end(&mut bytes)?;
-        if !bytes.starts_with(b"SQLite format 3\0") {
-            return Err(Error::NotAStudy("it is not an SQLite file"));
-        }
-        let cut_short = || Error::Damaged("the file is cut short".to_owned());
-        if bytes.len() < 100 {
-            return Err(cut_short());
-        }
-        let field = |at: usize| u32::from_be_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]]);
-        if field(68) != APPLICATION_ID as u32 || field(60) == 0 {
-            return Err(Error::NotAStudy("it is some other program's SQLite database"));
-        }
-        let header = Self { version: field(60) as usize, has_log: bytes[18] == 2 };
-        check_version(header.version)?;
-        let (page_size, pages) = (u64::from(field(16) >> 16), u64::from(field(28)));
-        if metadata.len() < page_size * pages { Err(cut_short()) } else { Ok(header) }
-    }
-}
-
-fn check_version(found: usize) -> Result<()> {
-    if found > FORMAT_VERSION { Err(Error::Newer { found, known: FORMAT_VERSION }) } else { Ok(()) }
-}
-
-fn connect(path: &Path, access: OpenFlags) -> Result<Connection> {
+pub(crate) fn connect(path: &Path, access: OpenFlags) -> Result<Connection> {
     // An absolute path cannot be mistaken for a `file:` URI.
     let connection = Connection::open_with_flags(std::path::absolute(path)?, access | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    connection.busy_timeout(PATIENCE)?;
+    connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
     // A write-ahead log can hold a later version than the header does.
@@ -164,7 +145,7 @@ pub(crate) fn strings(connection: &Connection, sql: &str) -> Result<Vec<String>>
 pub(crate) fn table_names(connection: &Connection) -> Result<Vec<String>> {
     let sql =
         "SELECT table_name FROM results UNION SELECT table_name FROM extra_columns WHERE table_name GLOB 'results/*'";
-    Ok(schema::TABLES.iter().map(|spec| spec.name.to_owned()).chain(strings(connection, sql)?).collect())
+    Ok(schema::tables().map(|spec| spec.name.to_owned()).chain(strings(connection, sql)?).collect())
 }
 
 pub(crate) fn each_row_of(
@@ -190,6 +171,10 @@ pub(crate) fn broken_references(connection: &Connection) -> Result<Vec<String>> 
          UNION ALL
          SELECT count(*) || ' matches cross repositories'
          FROM matches JOIN findings USING (finding_id) JOIN bugs USING (bug_id)
+         WHERE findings.repo <> bugs.repo HAVING count(*) > 0
+         UNION ALL
+         SELECT count(*) || ' candidates cross repositories'
+         FROM candidates JOIN findings USING (finding_id) JOIN bugs USING (bug_id)
          WHERE findings.repo <> bugs.repo HAVING count(*) > 0",
     )
 }

@@ -1,0 +1,282 @@
+//! The evidence behind a verdict, and its recheck against the repository. A verdict that cites a line
+//! which is not there, or misreports an ancestry, goes back to the model.
+
+use std::sync::LazyLock;
+
+use probe_repo::{History, Repository};
+use regex::Regex;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// So much of a fix's diff is searched for a quotation.
+const LONGEST_DIFF: usize = 4_000_000;
+/// What [`History::grep`] begins with when it finds nothing.
+const NO_MATCH: &str = "No line matches.";
+
+static LOCATOR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^(.+?):(\d+)(?:\s*[-–]\s*(\d+))?$").expect("the pattern is valid"));
+/// What the tools put before a line: its path, its numbers, or a diff's sign.
+static GUTTER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^\s*(?:[^\s:]+:\d+:|\d+[\t:]|(?:\d+\s+){0,2}[-+]|(?:\d+\s+){1,2})").expect("the pattern is valid")
+});
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Check {
+    FixDiff,
+    FixShape,
+    SnapshotFile,
+    TemporalAncestry,
+    SymbolSites,
+    UpstreamText,
+    Location,
+    Description,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Kind {
+    FixDiff,
+    SnapshotLine,
+    SymbolSite,
+    SymbolAbsent,
+    IntroducingCommit,
+    Ancestry,
+    UpstreamText,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+pub(super) enum Ancestry {
+    #[serde(rename = "ANCESTOR")]
+    Ancestor,
+    #[serde(rename = "NOT-ANCESTOR")]
+    NotAncestor,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum DropGround {
+    PreconditionPostdates,
+    DeliberateRejection,
+    CapabilityAbsent,
+    CodeAbsent,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(super) struct Citation {
+    /// The required check that this answers.
+    pub check: Check,
+    pub kind: Kind,
+    /// PATH:LINE for a line of the snapshot, the name for an absent symbol, or the id for a commit.
+    pub locator: String,
+    /// The words that you saw, copied exactly. For an ancestry, ANCESTOR or NOT-ANCESTOR.
+    pub quote: String,
+}
+
+/// The part of a verdict that the presence check and the auditor share.
+pub(super) struct Claims<'a> {
+    pub citations: &'a [Citation],
+    pub decisive_check: Check,
+    pub introducing_commit: Option<&'a str>,
+    pub ancestry_answer: Option<Ancestry>,
+    pub drop_ground: Option<DropGround>,
+}
+
+pub(super) struct Evidence<'a> {
+    pub clone: &'a Repository,
+    pub history: &'a History,
+    pub fix: &'a str,
+    pub required: &'a [Check],
+    /// The commit's message and what is linked to it. `None` where citing those is not allowed.
+    pub upstream: Option<String>,
+    /// The list of changed files, as the prompt shows it.
+    pub stat: &'a str,
+}
+
+/// A variant's name, as answers spell it.
+pub(super) fn slug(variant: impl Serialize) -> String {
+    serde_json::to_value(variant).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()
+}
+
+impl Evidence<'_> {
+    /// Names every fault at once, the caller's `own_fault` too, since each repair is paid for.
+    pub fn recheck(&self, claims: &Claims, own_fault: Option<&str>) -> Result<(), String> {
+        let is_cited = |check: Check| claims.citations.iter().any(|citation| citation.check == check);
+        let uncited = self.required.iter().filter(|&&check| !is_cited(check));
+        let mut faults: Vec<String> =
+            uncited.map(|check| format!("the required check {} has no citation", slug(check))).collect();
+        faults.extend(own_fault.map(str::to_owned));
+        if !is_cited(claims.decisive_check) || claims.decisive_check == Check::UpstreamText {
+            faults.push("decisive_check has to be a check that you cited, and cannot be upstream_text".to_owned());
+        }
+        for citation in claims.citations {
+            faults.extend(
+                self.verify(citation)
+                    .err()
+                    .map(|fault| format!("the citation of {:?} is false: {fault}", citation.locator)),
+            );
+        }
+        faults.extend(self.verify_ancestry(claims).err());
+        faults.extend(claims.drop_ground.and_then(|ground| unsupported(ground, claims)));
+        if faults.is_empty() { Ok(()) } else { Err(faults.join("; ")) }
+    }
+
+    fn verify(&self, Citation { kind, locator, quote, .. }: &Citation) -> Result<(), String> {
+        let (history, locator, fault) = (self.history, locator.trim(), |error: probe_repo::Error| error.to_string());
+        match kind {
+            Kind::SnapshotLine | Kind::SymbolSite => self.verify_lines(locator, quote),
+            Kind::SymbolAbsent => {
+                let edge = |letter: Option<char>| {
+                    if letter.is_some_and(|letter| letter.is_alphanumeric() || letter == '_') { r"\b" } else { "" }
+                };
+                let word = format!(
+                    "{}{}{}",
+                    edge(locator.chars().next()),
+                    regex::escape(locator),
+                    edge(locator.chars().last())
+                );
+                let hits = history.grep("snapshot", &word, None).map_err(fault)?;
+                if !hits.starts_with(NO_MATCH) {
+                    return Err(format!("the snapshot has it, at {}", hits.lines().next().unwrap_or_default()));
+                }
+                // Any invented name, or a whole command, is absent from the snapshot too.
+                let later = history
+                    .grep(self.fix, &word, None)
+                    .and_then(|after| Ok([after, history.grep(&format!("{}^", self.fix), &word, None)?]));
+                match later.map_err(fault)?.iter().all(|hits| hits.starts_with(NO_MATCH)) {
+                    true => Err("the code around the fix has no such name either; the locator has to be just the name"
+                        .to_owned()),
+                    false => Ok(()),
+                }
+            }
+            Kind::IntroducingCommit => history.resolve(locator).map(drop).map_err(fault),
+            Kind::Ancestry => {
+                let is_ancestor = history.is_ancestor(locator, "snapshot").map_err(fault)?;
+                let answer = if is_ancestor { "ANCESTOR" } else { "NOT-ANCESTOR" };
+                if quote.trim() == answer { Ok(()) } else { Err(format!("the answer is {answer}")) }
+            }
+            Kind::FixDiff => {
+                let diff = self.clone.patch(self.fix, None, LONGEST_DIFF).map_err(fault)?;
+                let shown = history.show_commit(self.fix, None).map_err(fault)?;
+                let all = [diff.as_str(), &shown, self.stat].join("\n");
+                missing_line(quote, &all).map_or(Ok(()), |line| Err(format!("the fix has no {line:?}")))
+            }
+            Kind::UpstreamText => match &self.upstream {
+                None => Err("commit messages, issues and pull requests are not evidence here".to_owned()),
+                Some(text) => {
+                    missing_line(quote, text).map_or(Ok(()), |line| Err(format!("none of those texts says {line:?}")))
+                }
+            },
+        }
+    }
+
+    fn verify_lines(&self, locator: &str, quote: &str) -> Result<(), String> {
+        let parts = LOCATOR.captures(locator).ok_or("the locator has to be PATH:LINE or PATH:FIRST-LAST")?;
+        let number = |group: usize| parts.get(group).and_then(|digits| digits.as_str().parse::<u32>().ok());
+        let (path, start) = (&parts[1], number(2).filter(|&start| start > 0).ok_or("lines count from 1")?);
+        let end = number(3).unwrap_or(0).max(start.saturating_add(quote.trim().lines().count().max(1) as u32 - 1));
+        let snapshot = self.history.resolve("snapshot").and_then(|commit| self.clone.snapshot(&commit));
+        let lines = snapshot.and_then(|tree| tree.lines(path, start, end)).map_err(|error| error.to_string())?;
+        let lines = lines.ok_or("the snapshot has no such file or line")?;
+        match missing_line(quote, &lines) {
+            Some(line) => Err(format!(
+                "{line:?} is not there; the line reads {:?}",
+                lines.lines().next().unwrap_or_default().trim()
+            )),
+            None => Ok(()),
+        }
+    }
+
+    fn verify_ancestry(&self, claims: &Claims) -> Result<(), String> {
+        let (commit, answer) =
+            match (claims.introducing_commit.filter(|commit| !commit.trim().is_empty()), claims.ancestry_answer) {
+                (None, None) => return Ok(()),
+                (Some(commit), Some(answer)) => (commit, answer),
+                _ => return Err("give both introducing_commit and ancestry_answer, or neither".to_owned()),
+            };
+        let fault = |error: probe_repo::Error| format!("introducing_commit: {error}");
+        let is_ancestor = self.history.is_ancestor(commit, "snapshot").map_err(fault)?;
+        if is_ancestor != (answer == Ancestry::Ancestor) {
+            return Err(format!(
+                "ancestry_answer is false: {commit} is {}an ancestor of the snapshot",
+                if is_ancestor { "" } else { "not " }
+            ));
+        }
+        // The fix itself, and whatever follows it, is no ancestor of the snapshot whatever the truth about the bug.
+        if !is_ancestor && !self.history.is_ancestor(commit, &format!("{}^", self.fix)).map_err(fault)? {
+            return Err(format!(
+                "{commit} does not come before the fix, so it cannot have introduced what the fix repairs"
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// What a ground lacks of the evidence that establishes it.
+fn unsupported(ground: DropGround, claims: &Claims) -> Option<String> {
+    let has = |kinds: &[Kind]| claims.citations.iter().any(|citation| kinds.contains(&citation.kind));
+    let (is_established, need) = match ground {
+        DropGround::PreconditionPostdates => (
+            match claims.ancestry_answer {
+                Some(Ancestry::Ancestor) => false,
+                Some(Ancestry::NotAncestor) => has(&[Kind::Ancestry, Kind::SymbolAbsent]),
+                None => has(&[Kind::SymbolAbsent]),
+            },
+            "a cited introducing commit that is NOT-ANCESTOR, or a symbol_absent citation; and the answer ANCESTOR rules it out",
+        ),
+        DropGround::DeliberateRejection => (has(&[Kind::SnapshotLine]), "a snapshot_line citation of the validation"),
+        DropGround::CapabilityAbsent | DropGround::CodeAbsent => {
+            (has(&[Kind::SnapshotLine, Kind::SymbolSite, Kind::SymbolAbsent]), "a citation of the snapshot's code")
+        }
+    };
+    (!is_established).then(|| format!("the ground {} needs {need}", slug(ground)))
+}
+
+/// The first piece of `quote` that `text` lacks. White space, gutters and ellipses do not count.
+fn missing_line(quote: &str, text: &str) -> Option<String> {
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    let bare: String = text.lines().map(|line| squeezed(&GUTTER.replace(line, ""))).collect();
+    let (whole, mut has_any) = (squeezed(text), false);
+    for line in quote.lines() {
+        let is_there = |line: &str| {
+            line.split('…')
+                .flat_map(|piece| piece.split("..."))
+                .map(squeezed)
+                .all(|piece| whole.contains(&piece) || bare.contains(&piece))
+        };
+        let without_gutter = GUTTER.replace(line, "");
+        if !is_there(line) && !is_there(&without_gutter) {
+            return Some(probe_model::display::shortened(line.trim(), 120));
+        }
+        has_any |= without_gutter.contains(|letter: char| !letter.is_whitespace() && !".…".contains(letter));
+    }
+    (!has_any).then(|| "an empty quotation".to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quotation_may_differ_from_the_text_only_in_its_layout() {
+        let (code, diff) = (
+            "    if size > limit:\n        raise Full(size)",
+            "   12       -  if size > limit:\n         12 +  if size >= limit:",
+        );
+        for (quote, text) in [
+            ("if size  >  limit:", code),
+            ("12\t    if size > limit:\n13\t        raise Full(size)", code),
+            ("src/box.py:12:    if size > limit:", code),
+            ("if size ... raise Full(size)", code),
+            ("-  if size > limit:\n+  if size >= limit:", diff),
+            ("if size > limit: if size >= limit:", diff),
+        ] {
+            assert_eq!(missing_line(quote, text), None, "{quote}");
+        }
+        assert_eq!(missing_line("if size >= limit:", code).as_deref(), Some("if size >= limit:"));
+        assert_eq!(missing_line("if size > limit:\nreturn None", code).as_deref(), Some("return None"));
+        for quote in ["", " ... ", "12\t"] {
+            assert!(missing_line(quote, code).is_some(), "{quote:?}");
+        }
+    }
+}

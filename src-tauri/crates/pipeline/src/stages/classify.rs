@@ -1,0 +1,200 @@
+//! Giving every bug and finding one type and one trigger.
+
+use std::collections::HashSet;
+
+use anyhow::{Result, bail};
+use probe_model::Row;
+use probe_model::display::{count, counted, listed};
+use probe_store::Edit;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::describe_failures;
+use crate::Outcome;
+use crate::ask::{Asked, Asker, Question, Receipt};
+use crate::cells::{Cells, abridged, hash};
+use crate::stage::Stage;
+
+pub(super) const BATCH: usize = 50;
+pub(super) const NO_CATEGORY: &str = "No listed category fits";
+/// In the order in which the prompt numbers them, from 1.
+pub(crate) const TRIGGERS: [&str; 5] = [
+    "Ordinary use",
+    "A specific input",
+    "A specific environment",
+    "Interaction or inspection",
+    "Timing, concurrency or load",
+];
+
+/// A bug or a finding.
+pub(super) struct Record {
+    pub table: &'static str,
+    id_column: &'static str,
+    pub row: Row,
+    /// Its first half orders the records and its second is their key, so neither says who reported one.
+    hash: String,
+}
+
+#[derive(Clone)]
+pub(super) struct Category {
+    pub name: String,
+    pub definition: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Assignments {
+    /// One entry for every bug that you were given.
+    assignments: Vec<Assignment>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Assignment {
+    /// The bug's key, copied exactly.
+    key: String,
+    /// The id of its category, or 0 if none describes the mistake.
+    category_id: usize,
+    /// The id of its trigger level, or 0 if the report says too little to decide.
+    trigger_id: usize,
+}
+
+/// What the model said of one record. `category` is a place in the list that it was given.
+pub(super) struct Labels {
+    pub category: Option<usize>,
+    trigger: Option<&'static str>,
+    receipt: Receipt,
+}
+
+impl Record {
+    /// The bugs of `repos`, and the findings of `runs` there, mixed in an order that no earlier result changes.
+    pub fn load(stage: &Stage, repos: &[Row], runs: &[Row]) -> Result<Vec<Self>> {
+        let (study, mut records) = (stage.writer.read(), Vec::new());
+        let runs: HashSet<&str> = runs.iter().map(|run| run.text("run_id")).collect();
+        for repo in repos {
+            for (table, id_column) in [("bugs", "bug_id"), ("findings", "finding_id")] {
+                let rows = study.rows(table, &[("repo", repo.text("repo"))])?.into_iter();
+                records.extend(rows.filter(|row| table == "bugs" || runs.contains(row.text("run_id"))).map(|row| {
+                    Self { table, id_column, hash: hash(&format!("{table} {}", row.text(id_column)), 20), row }
+                }));
+            }
+        }
+        records.sort_by(|a, b| a.hash.cmp(&b.hash));
+        Ok(records)
+    }
+
+    fn key(&self) -> &str {
+        &self.hash[10..]
+    }
+
+    pub fn label(&self, edit: &mut Edit, category: &str, labels: &Labels, judge: &str, overwrite: bool) -> Result<()> {
+        let mut changes = json!({ "classified_by": judge, "classified_with": labels.receipt.prompt });
+        for (column, value) in [("category", Some(category)), ("trigger", labels.trigger)] {
+            match self.row.get(column) {
+                Some(_) if !overwrite => continue,
+                // A label that came from elsewhere could not be made again.
+                Some(earlier) if !self.row.contains_key("classified_by") => {
+                    changes[format!("earlier_{column}")] = earlier.clone()
+                }
+                _ => {}
+            }
+            changes[column] = value.into();
+        }
+        edit.update(self.table, &[(self.id_column, self.row.text(self.id_column))], changes)?;
+        Ok(())
+    }
+}
+
+pub(crate) fn classify(stage: &Stage, redo: bool, outcome: &mut Outcome) -> Result<()> {
+    let (asker, taxonomy) = (stage.asker()?, stage.writer.read().rows("taxonomy", &[])?);
+    let category =
+        |row: &Row| Category { name: row.text("category").to_owned(), definition: row.text("definition").to_owned() };
+    let categories: Vec<Category> = taxonomy.iter().map(category).filter(|one| one.name != NO_CATEGORY).collect();
+    if categories.is_empty() {
+        bail!("the study's taxonomy is empty; make one with --induce");
+    }
+
+    let mut records = Record::load(stage, &stage.repos, &stage.runs)?;
+    let is_foreign = |name: &&str| !["", NO_CATEGORY].contains(name) && !categories.iter().any(|one| one.name == *name);
+    let foreign: Vec<&str> = records.iter().map(|record| record.row.text("category")).filter(is_foreign).collect();
+    if let Some(example) = foreign.first().filter(|_| !redo) {
+        outcome.warnings.push(format!(
+            "the type of {} is not in the study's taxonomy, such as {example:?}; --redo puts all on one taxonomy",
+            counted(foreign.len(), "record")
+        ));
+    }
+    let has = |record: &Record, column: &str| record.row.contains_key(column);
+    records
+        .retain(|record| redo || !has(record, "category") || !has(record, "trigger") && !has(record, "classified_by"));
+
+    let labels = assign(asker, &records, &categories, outcome)?;
+    stage.writer.edit(|edit| -> Result<()> {
+        for (record, labels) in records.iter().zip(&labels) {
+            let Some(labels) = labels else { continue };
+            let category = labels.category.map_or(NO_CATEGORY, |place| &categories[place].name);
+            record.label(edit, category, labels, &asker.judge(), redo)?;
+        }
+        Ok(())
+    })?;
+    let labelled = labels.iter().flatten().count();
+    outcome.done.push(format!("Classified {} of {}.", count(labelled), counted(records.len(), "record")));
+    Ok(())
+}
+
+/// Each record's labels, where its batch has been answered. Taking whole batches out leaves the others
+/// as they were, so a resumed stage asks the same questions.
+pub(super) fn assign(
+    asker: &Asker,
+    records: &[Record],
+    categories: &[Category],
+    outcome: &mut Outcome,
+) -> Result<Vec<Option<Labels>>> {
+    let numbered =
+        (1..).zip(categories).map(|(id, one)| json!({ "id": id, "name": one.name, "definition": one.definition }));
+    let (numbered, batches): (Vec<Value>, Vec<&[Record]>) = (numbered.collect(), records.chunks(BATCH).collect());
+    let answers = asker.each("Classifying", &batches, |batch| {
+        let shown = batch.iter().map(|record| {
+            let text = |column: &str, most: usize| abridged(record.row.text(column), most);
+            let (title, description) = (text("title", 400), text("description", 4000));
+            json!({ "key": record.key(), "title": title, "description": description, "code_snippet": text("code_snippet", 1000) })
+        });
+        let values = json!({ "categories": numbered, "bugs": lines_of(shown) });
+        let about = listed(batch.iter().map(|record| record.row.text(record.id_column)));
+        let question = Question { likely_output_tokens: 1000 + 30 * batch.len() as u64, ..Question::new("classify", about, values) };
+        asker.ask(&question, |answer: &Assignments| check(answer, batch, categories.len()))
+    })?;
+
+    let mut labels = Vec::with_capacity(records.len());
+    for (batch, answer) in batches.iter().zip(&answers) {
+        labels.extend(batch.iter().map(|record| {
+            let Asked::Answered(answer, receipt) = answer else { return None };
+            let given = answer.assignments.iter().find(|given| given.key == record.key())?;
+            let trigger = given.trigger_id.checked_sub(1).map(|place| TRIGGERS[place]);
+            Some(Labels { category: given.category_id.checked_sub(1), trigger, receipt: receipt.clone() })
+        }));
+    }
+    outcome.left.extend(describe_failures(answers.iter().filter_map(Asked::failure), "batch"));
+    let missing = labels.iter().filter(|labels| labels.is_none()).count();
+    outcome.left.extend((missing > 0).then(|| format!("Not classified yet: {}.", counted(missing, "record"))));
+    Ok(labels)
+}
+
+/// JSON, an object to a line.
+pub(super) fn lines_of(objects: impl Iterator<Item = Value>) -> String {
+    objects.map(|object| object.to_string()).collect::<Vec<_>>().join("\n")
+}
+
+fn check(answer: &Assignments, batch: &[Record], categories: usize) -> Result<(), String> {
+    let mut seen = HashSet::new();
+    for Assignment { key, category_id, trigger_id } in &answer.assignments {
+        let fault = match () {
+            () if !batch.iter().any(|record| record.key() == key) => "is not one of the keys".to_owned(),
+            () if !seen.insert(key.as_str()) => "appears twice".to_owned(),
+            () if *category_id > categories => format!("has the category_id {category_id}, which is not listed"),
+            () if *trigger_id > TRIGGERS.len() => format!("has the trigger_id {trigger_id}, which is not listed"),
+            () => continue,
+        };
+        return Err(format!("{key:?} {fault}"));
+    }
+    let missing: Vec<&str> = batch.iter().map(Record::key).filter(|key| !seen.contains(key)).collect();
+    if missing.is_empty() { Ok(()) } else { Err(format!("these keys have no entry: {}", missing.join(", "))) }
+}

@@ -1,0 +1,179 @@
+-- What the stages add to a study. The tables follow the layout of the first migration.
+
+CREATE INDEX findings_by_run ON findings (run_id, repo);
+
+CREATE INDEX duplicates_by_a ON duplicates (finding_a);
+
+CREATE INDEX duplicates_by_b ON duplicates (finding_b);
+
+CREATE TABLE rejects (
+    seq INTEGER PRIMARY KEY,
+    run_id TEXT NOT NULL REFERENCES runs (run_id) ON UPDATE CASCADE ON DELETE CASCADE,
+    repo TEXT NOT NULL REFERENCES repos (repo) ON UPDATE CASCADE ON DELETE CASCADE,
+    place TEXT
+) STRICT;
+
+CREATE TABLE rejects_text (
+    seq INTEGER PRIMARY KEY REFERENCES rejects ON DELETE CASCADE,
+    reason TEXT,
+    record TEXT,
+    extra TEXT
+) STRICT;
+
+CREATE TABLE filters (
+    seq INTEGER PRIMARY KEY,
+    run_id TEXT NOT NULL REFERENCES runs (run_id) ON UPDATE CASCADE ON DELETE CASCADE,
+    repo TEXT NOT NULL REFERENCES repos (repo) ON UPDATE CASCADE ON DELETE CASCADE,
+    thresholds TEXT,
+    extra TEXT,
+    UNIQUE (run_id, repo)
+) STRICT;
+
+CREATE TABLE candidates (
+    seq INTEGER PRIMARY KEY,
+    finding_id TEXT NOT NULL REFERENCES findings (finding_id) ON DELETE CASCADE,
+    bug_id TEXT NOT NULL REFERENCES bugs (bug_id) ON DELETE CASCADE,
+    line_overlap REAL,
+    full_text REAL,
+    description REAL,
+    snippet_tokens REAL,
+    identifiers REAL,
+    calls REAL,
+    extra TEXT,
+    UNIQUE (finding_id, bug_id)
+) STRICT;
+
+CREATE INDEX candidates_by_bug ON candidates (bug_id);
+
+CREATE TABLE sources (
+    seq INTEGER PRIMARY KEY,
+    repo TEXT NOT NULL UNIQUE REFERENCES repos (repo) ON UPDATE CASCADE ON DELETE CASCADE,
+    url TEXT,
+    source_root TEXT,
+    exclude TEXT,
+    method TEXT CHECK (method IN ('rules', 'model')),
+    model TEXT,
+    links TEXT CHECK (links IN ('github', 'none')),
+    extra TEXT
+) STRICT;
+
+CREATE TABLE funnel (
+    seq INTEGER PRIMARY KEY,
+    repo TEXT NOT NULL REFERENCES repos (repo) ON UPDATE CASCADE ON DELETE CASCADE,
+    step TEXT NOT NULL,
+    item TEXT NOT NULL,
+    outcome TEXT NOT NULL CHECK (outcome IN ('kept', 'dropped', 'failed')),
+    ground TEXT,
+    "commit" TEXT,
+    file TEXT,
+    line_start INTEGER,
+    line_end INTEGER,
+    szz TEXT,
+    bug_id TEXT,
+    request_id TEXT,
+    UNIQUE (repo, step, item)
+) STRICT;
+
+CREATE TABLE funnel_text (
+    seq INTEGER PRIMARY KEY REFERENCES funnel ON DELETE CASCADE,
+    subject TEXT,
+    summary TEXT,
+    reason TEXT,
+    extra TEXT
+) STRICT;
+
+CREATE TABLE fixes (
+    seq INTEGER PRIMARY KEY,
+    repo TEXT NOT NULL REFERENCES repos (repo) ON UPDATE CASCADE ON DELETE CASCADE,
+    "commit" TEXT NOT NULL,
+    UNIQUE (repo, "commit")
+) STRICT;
+
+CREATE TABLE fixes_text (
+    seq INTEGER PRIMARY KEY REFERENCES fixes ON DELETE CASCADE,
+    message TEXT,
+    diff TEXT,
+    extra TEXT
+) STRICT;
+
+CREATE TABLE links (
+    seq INTEGER PRIMARY KEY,
+    repo TEXT NOT NULL REFERENCES repos (repo) ON UPDATE CASCADE ON DELETE CASCADE,
+    "commit" TEXT NOT NULL,
+    UNIQUE (repo, "commit")
+) STRICT;
+
+CREATE TABLE links_text (seq INTEGER PRIMARY KEY REFERENCES links ON DELETE CASCADE, linked TEXT, extra TEXT) STRICT;
+
+CREATE TABLE flags (
+    seq INTEGER PRIMARY KEY,
+    bug_id TEXT NOT NULL REFERENCES bugs (bug_id) ON DELETE CASCADE,
+    judge TEXT NOT NULL,
+    verdict TEXT NOT NULL CHECK (verdict IN ('stands', 'flagged', 'failed')),
+    ground TEXT,
+    request_id TEXT,
+    UNIQUE (bug_id, judge)
+) STRICT;
+
+CREATE TABLE flags_text (seq INTEGER PRIMARY KEY REFERENCES flags ON DELETE CASCADE, reasoning TEXT, extra TEXT) STRICT;
+
+CREATE TABLE exclusions (
+    seq INTEGER PRIMARY KEY,
+    bug_id TEXT NOT NULL REFERENCES bugs (bug_id) ON DELETE CASCADE,
+    excluded INTEGER NOT NULL,
+    person TEXT
+) STRICT;
+
+CREATE INDEX exclusions_by_bug ON exclusions (bug_id);
+
+CREATE TABLE exclusions_text (
+    seq INTEGER PRIMARY KEY REFERENCES exclusions ON DELETE CASCADE,
+    reason TEXT,
+    extra TEXT
+) STRICT;
+
+-- The ledger. It refers to no record, so that paid answers outlive the run that they were for.
+
+CREATE TABLE requests (
+    seq INTEGER PRIMARY KEY,
+    request_id TEXT NOT NULL UNIQUE,
+    parent TEXT,
+    stage TEXT NOT NULL,
+    about TEXT,
+    model TEXT NOT NULL,
+    effort TEXT,
+    prompt TEXT,
+    prompt_hash TEXT,
+    state TEXT NOT NULL CHECK (state IN ('pending', 'answered', 'invalid', 'refused', 'failed', 'unanswered'))
+) STRICT;
+
+CREATE INDEX requests_by_stage ON requests (stage, state);
+
+CREATE INDEX requests_by_parent ON requests (parent);
+
+CREATE TABLE requests_text (
+    seq INTEGER PRIMARY KEY REFERENCES requests ON DELETE CASCADE,
+    body TEXT,
+    reply TEXT,
+    fault TEXT,
+    extra TEXT
+) STRICT;
+
+CREATE TABLE attempts (
+    seq INTEGER PRIMARY KEY,
+    request_id TEXT NOT NULL REFERENCES requests (request_id) ON DELETE CASCADE,
+    time TEXT,
+    via TEXT NOT NULL CHECK (via IN ('live', 'batch')),
+    outcome TEXT NOT NULL CHECK (outcome IN ('reply', 'throttled', 'transient', 'rejected', 'fatal')),
+    input_tokens INTEGER,
+    cache_read_tokens INTEGER,
+    cache_write_tokens INTEGER,
+    output_tokens INTEGER,
+    reasoning_tokens INTEGER,
+    cost_usd REAL,
+    line_hash TEXT
+) STRICT;
+
+CREATE INDEX attempts_by_request ON attempts (request_id);
+
+CREATE TABLE attempts_text (seq INTEGER PRIMARY KEY REFERENCES attempts ON DELETE CASCADE, fault TEXT, extra TEXT) STRICT;
