@@ -49,8 +49,12 @@ impl Desk {
 
     /// The tables of `fixtures/small`, not imported yet.
     pub fn small() -> Self {
+        Self::of_fixture("small")
+    }
+
+    pub fn of_fixture(folder: &str) -> Self {
         let desk = Self::empty();
-        for entry in fixture("small").read_dir().unwrap().map(Result::unwrap) {
+        for entry in fixture(folder).read_dir().unwrap().map(Result::unwrap) {
             desk.write(&format!("in/{}", entry.file_name().to_str().unwrap()), fs::read(entry.path()).unwrap());
         }
         desk
@@ -110,6 +114,7 @@ impl Desk {
             .args(words)
             .current_dir(self.0.path())
             .env_clear()
+            .env("HOME", self.path("home"))
             .envs(std::env::vars().filter(|(name, _)| name == "PATH"));
         command
     }
@@ -149,6 +154,13 @@ impl Desk {
         Rows(serde_json::from_str(&self.ok(&[&["table", study, name, "--format", "json"], flags].concat())).unwrap())
     }
 
+    /// A stored table, as export writes it.
+    pub fn stored(&self, table: &str) -> Rows {
+        self.ok(&["export", "s.probe", "-o", "stored", "--format", "jsonl", "--force"]);
+        let text = self.text(&format!("stored/{table}.jsonl"));
+        Rows(text.lines().map(|line| serde_json::from_str(line).unwrap()).collect())
+    }
+
     pub fn digest(&self, study: &str) -> String {
         let report: Value = serde_json::from_str(&self.ok(&["verify", study, "--format", "json"])).unwrap();
         report["digest"].as_str().unwrap().to_owned()
@@ -168,6 +180,10 @@ impl Rows {
         rows[0]
     }
 
+    pub fn column(&self, name: &str) -> Vec<&str> {
+        self.0.iter().map(|row| row[name].as_str().unwrap_or_default()).collect()
+    }
+
     /// Asserts that the row of `key` has `values`, numbers to nine places.
     #[track_caller]
     pub fn has(&self, key: Value, values: Value) -> &Self {
@@ -178,6 +194,10 @@ impl Rows {
         }
         self
     }
+}
+
+pub fn words(line: &str) -> Vec<&str> {
+    line.split(' ').collect()
 }
 
 #[track_caller]

@@ -89,15 +89,13 @@ impl Record {
     pub fn label(&self, edit: &mut Edit, category: &str, labels: &Labels, judge: &str, overwrite: bool) -> Result<()> {
         let mut changes = json!({ "classified_by": judge, "classified_with": labels.receipt.prompt });
         for (column, value) in [("category", Some(category)), ("trigger", labels.trigger)] {
-            match self.row.get(column) {
-                Some(_) if !overwrite => continue,
-                // A label that came from elsewhere could not be made again.
-                Some(earlier) if !self.row.contains_key("classified_by") => {
-                    changes[format!("earlier_{column}")] = earlier.clone()
-                }
-                _ => {}
+            // A label that came from elsewhere could not be made again.
+            if !self.row.contains_key("classified_by") {
+                changes[format!("earlier_{column}")] = self.row.get(column).cloned().into();
             }
-            changes[column] = value.into();
+            if overwrite || !self.row.contains_key(column) {
+                changes[column] = value.into();
+            }
         }
         edit.update(self.table, &[(self.id_column, self.row.text(self.id_column))], changes)?;
         Ok(())
