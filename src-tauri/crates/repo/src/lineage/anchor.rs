@@ -1,23 +1,18 @@
 //! Carries lines from the parent of a fix back to the snapshot.
 
-use std::cmp::Reverse;
 use std::fmt;
 use std::ops::Range;
-use std::sync::OnceLock;
-
-use git2::Oid;
 
 use super::Lineage;
+use super::before::Before;
 use super::origins::Origin;
-use super::tokens::{DISTINCTIVE, Text};
-use crate::change::text_or_reason;
+use super::place::{Place, heaviest_cluster};
+use super::tokens::DISTINCTIVE;
 use crate::error::Result;
-use crate::functions::{self, Span};
-use crate::repository::{first_parent, lossy};
+use crate::functions::Span;
+use crate::repository::first_parent;
 use crate::trees;
 
-/// How much further apart two lines of one range may lie in the snapshot than the range is long.
-const MAX_SPREAD: u32 = 30;
 /// Content of this weight places a range even if most of the range is new.
 const AMPLE: u32 = 80;
 
@@ -88,38 +83,6 @@ impl fmt::Display for Unanchored {
     }
 }
 
-/// A file as it stands before a fix. Lines are indices from 0 here.
-pub(super) struct Before<'a> {
-    pub git: &'a git2::Repository,
-    pub tree: Oid,
-    pub path: &'a str,
-    pub home: Option<u32>,
-    pub origins: Vec<Origin>,
-    pub text: Text,
-    content: &'a [u8],
-    functions: OnceLock<Vec<Span>>,
-}
-
-impl Before<'_> {
-    fn functions(&self) -> &[Span] {
-        self.functions.get_or_init(|| functions::parse(self.path, &lossy(self.content)))
-    }
-
-    fn function_around(&self, lines: &Range<usize>) -> Option<&Span> {
-        functions::innermost(self.functions(), lines.start as u32 + 1, lines.end as u32)
-    }
-}
-
-/// Where in the snapshot one or more lines are, as indices from 0 with both ends included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Place {
-    pub file: u32,
-    pub first: u32,
-    pub last: u32,
-    pub weight: u32,
-    pub lines: u32,
-}
-
 impl Lineage {
     /// Finds lines of the fix's parent in the snapshot. A range that runs past the file's end stops there.
     pub fn anchor(
@@ -136,35 +99,34 @@ impl Lineage {
             if !self.scope.follows(path) {
                 return Ok(Err(Unanchored::NotSource));
             }
-            let blob = match text_or_reason(git, &entry) {
-                Ok(blob) => blob,
+            let before = match self.before(git, tree, &entry) {
+                Ok(before) => before,
                 Err(reason) => return Ok(Err(Unanchored::Unreadable(reason))),
             };
-            let (content, version) = (blob.content(), self.version(git, tree, &entry));
-            let text = Text::new(content);
-            let lines = text.lines() as u32;
+            let lines = before.origins.len() as u32;
             if !(1..=end.min(lines)).contains(&start) {
                 return Ok(Err(Unanchored::NoSuchLines { lines }));
             }
-            let (home, origins) = (version.home, version.origins(lines));
-            let before = Before { git, tree, path, home, origins, text, content, functions: OnceLock::new() };
             Ok(self.carry_back(&before, start as usize - 1..end.min(lines) as usize))
         })
     }
 
     fn carry_back(&self, before: &Before, range: Range<usize>) -> std::result::Result<Anchor, Unanchored> {
         let with = |origin: Origin| range.clone().filter(move |&line| before.origins[line] == origin).count();
-        let (place, method) = match self.locate(before, &range) {
+        let found = self.locate(before, &range).or_else(|| {
+            let function = self.by_function(before, &range)?;
+            Some(self.within(before, &range, function).map_or((function, Method::Function), |it| (it, Method::Content)))
+        });
+        let (place, method) = match found {
+            None | Some((_, Method::Function)) if 2 * with(Origin::Older) > range.len() => {
+                return Err(Unanchored::ChangedBeforeSnapshot);
+            }
+            None if with(Origin::Unknown) > 0 => {
+                return Err(Unanchored::Unreadable("part of its history cannot be read".to_owned()));
+            }
+            None if before.home.is_none() => return Err(Unanchored::NewFile),
+            None => return Err(Unanchored::NewCode),
             Some(found) => found,
-            None if 2 * with(Origin::Older) > range.len() => return Err(Unanchored::ChangedBeforeSnapshot),
-            None => match self.by_function(before, &range) {
-                Some(place) => (place, Method::Function),
-                None if with(Origin::Unknown) > 0 => {
-                    return Err(Unanchored::Unreadable("part of its history cannot be read".to_owned()));
-                }
-                None if before.home.is_none() => return Err(Unanchored::NewFile),
-                None => return Err(Unanchored::NewCode),
-            },
         };
         let path = self.files[place.file as usize].clone();
         if !self.scope.audits(&path) {
@@ -185,65 +147,14 @@ impl Lineage {
         by_lines.or_else(|| Some((self.by_content(before, range)?, Method::Content)))
     }
 
-    /// A diff also pairs the braces and blank lines of unrelated code, so a plain line needs a witness.
-    fn survivors(&self, before: &Before, range: &Range<usize>) -> Vec<Place> {
-        let origins = &before.origins;
-        let place = |at: usize| match origins[at] {
-            Origin::Snapshot { file, line } => {
-                Some((at, Place { file, first: line, last: line, weight: before.text.weight(at..at + 1), lines: 1 }))
-            }
-            _ => None,
-        };
-        let is_witness =
-            |at: usize| place(at).is_some_and(|(_, place)| self.text(place.file).is_distinctive(place.first as usize));
-        let follows_on = |above: usize| origins[above].is_snapshot() && origins[above].plus(1) == origins[above + 1];
-        let run_start = |at: usize| (0..at).rev().take_while(|&above| follows_on(above)).last().unwrap_or(at);
-        let run_end = |at: usize| (at..origins.len() - 1).take_while(|&above| follows_on(above)).count() + at + 1;
-
-        if let Some((first, last)) =
-            range.clone().find(|&at| is_witness(at)).zip(range.clone().rfind(|&at| is_witness(at)))
-        {
-            let vouched = run_start(first).max(range.start)..run_end(last).min(range.end);
-            return vouched.filter_map(place).map(|(_, place)| place).collect();
-        }
-        let survivors: Vec<(usize, Place)> = range.clone().filter_map(place).collect();
-        let (kept, whole) =
-            (survivors.iter().map(|(_, place)| place.weight).sum::<u32>(), before.text.weight(range.clone()));
-        if whole > 0 && 2 * kept <= whole {
-            return Vec::new();
-        }
-        let is_vouched = |(at, place): &(usize, Place)| {
-            let top = run_start(*at);
-            if (top..*at).rev().any(is_witness) || top == 0 && place.first as usize == *at && *at > 0 {
-                return true;
-            }
-            match self.function_names(before, &(*at..*at + 1), place) {
-                (None, None) => (*at..run_end(*at)).any(is_witness) || top == 0 && run_end(*at) == origins.len(),
-                (now, then) => now == then,
-            }
-        };
-        survivors.into_iter().filter(is_vouched).map(|(_, place)| place).collect()
-    }
-
     fn by_content(&self, before: &Before, range: &Range<usize>) -> Option<Place> {
         let place = heaviest_cluster(self.relocate(before, range), range)?;
         let whole = before.text.weight(range.clone());
-        if whole < DISTINCTIVE {
-            // Only their neighbours place such lines, and a neighbour may belong to the next function.
-            let (now, then) = self.function_names(before, range, &place);
-            let own = |name: Option<String>| name.and_then(|name| name.rsplit('.').next().map(str::to_owned));
-            return (2 * place.weight >= whole && own(now) == own(then)).then_some(place);
-        }
         (2 * place.weight >= whole || place.weight >= AMPLE).then_some(place)
     }
 
-    /// The functions around lines before the fix, and around their supposed place in the snapshot.
-    fn function_names(&self, before: &Before, lines: &Range<usize>, place: &Place) -> (Option<String>, Option<String>) {
-        let then = self.snapshot.enclosing(&self.files[place.file as usize], place.first + 1, place.last + 1);
-        (before.function_around(lines).map(|span| span.name.clone()), then.ok().flatten().map(|span| span.name))
-    }
-
-    /// A name is enough within one file, if it is unique. Otherwise the rest of the function has to be found too.
+    /// A name is enough within one file, if it is unique. Otherwise some of the function has to be found too, and most
+    /// of it if its class has another name.
     fn by_function(&self, before: &Before, range: &Range<usize>) -> Option<Place> {
         let function = before.function_around(range)?;
         let only = |file: u32, fits: &dyn Fn(&Span) -> bool| {
@@ -256,32 +167,23 @@ impl Lineage {
         let is_namesake = |span: &Span| span.name == function.name;
         let is_unique = before.functions().iter().filter(|span| is_namesake(span)).count() == 1;
         before.home.filter(|_| is_unique).and_then(|home| only(home, &is_namesake)).or_else(|| {
-            let (body, _) = self.locate(before, &(function.start as usize - 1..function.end as usize))?;
-            only(body.file, &|span| {
-                span.own_name() == function.own_name() && span.start <= body.last + 1 && body.first < span.end
-            })
+            let body = function.start as usize - 1..function.end as usize;
+            let holds = |span: &Span, place: Place| span.start <= place.last + 1 && place.first < span.end;
+            if let Some((most, _)) = self.locate(before, &body) {
+                return only(most.file, &|span| span.own_name() == function.own_name() && holds(span, most));
+            }
+            let some = heaviest_cluster(self.relocate(before, &body), &body).filter(|it| it.weight >= DISTINCTIVE)?;
+            only(some.file, &|span| is_namesake(span) && holds(span, some))
         })
     }
 
-    /// A file of the snapshot. One that cannot be read is empty, so nothing is anchored in it.
-    pub(super) fn text(&self, file: u32) -> &Text {
-        let read = || self.snapshot.text(&self.files[file as usize]).ok().flatten().unwrap_or_default();
-        self.texts[file as usize].get_or_init(|| Text::new(read().as_bytes()))
+    /// Once their function is found, lines need less to be recognised: it is enough that they occur once in it.
+    fn within(&self, before: &Before, range: &Range<usize>, function: Place) -> Option<Place> {
+        let own = before.function_around(range)?;
+        let wanted = &before.text.tokens[before.text.positions(range.clone())];
+        before.text.find_once(wanted, own.start as usize - 1..own.end as usize)?;
+        let (first, last) =
+            self.text(function.file).find_once(wanted, function.first as usize..function.last as usize + 1)?;
+        Some(Place { first, last, lines: range.len() as u32, ..function })
     }
-}
-
-/// Joins places that lie near each other, and keeps the group with the most to say.
-fn heaviest_cluster(mut places: Vec<Place>, range: &Range<usize>) -> Option<Place> {
-    places.sort();
-    let reach = range.len() as u32 + MAX_SPREAD;
-    let join = |a: Place, b: Place| Place {
-        last: a.last.max(b.last),
-        weight: a.weight + b.weight,
-        lines: a.lines + b.lines,
-        ..a
-    };
-    let clusters = places.chunk_by(|a, b| a.file == b.file && b.first <= a.last + reach);
-    clusters
-        .filter_map(|cluster| cluster.iter().copied().reduce(join))
-        .min_by_key(|place| Reverse((place.weight, place.lines)))
 }

@@ -5,10 +5,13 @@
 //! would find them. The exception is a file that returns to an earlier content, which gets its earlier origins back.
 
 mod anchor;
+mod before;
 mod edits;
 mod origins;
 mod pass;
+mod place;
 mod relocate;
+mod survivors;
 mod suspects;
 mod szz;
 mod tokens;
@@ -46,6 +49,7 @@ pub struct Lineage {
     /// For some trees, the snapshot's names of the files that are named otherwise there.
     renames: Mutex<HashMap<Oid, HashMap<String, String>>>,
     texts: Vec<OnceLock<tokens::Text>>,
+    recent: Mutex<before::Recent>,
     index: OnceLock<relocate::Index>,
 }
 

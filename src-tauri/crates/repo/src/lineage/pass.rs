@@ -91,6 +91,7 @@ impl Lineage {
             skips: Vec::new(),
             renames: Mutex::default(),
             texts: files.iter().map(|_| OnceLock::new()).collect(),
+            recent: Mutex::default(),
             index: OnceLock::new(),
             files,
             snapshot,

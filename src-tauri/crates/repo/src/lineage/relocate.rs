@@ -6,8 +6,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Lineage;
-use super::anchor::{Before, Place};
+use super::before::Before;
 use super::origins::Version;
+use super::place::Place;
 use super::tokens::{DISTINCTIVE, Token, weight};
 use crate::trees;
 
@@ -41,6 +42,7 @@ impl Lineage {
         if all.is_empty() {
             return self.relocate_empty(before, range, all.start, &mut heirs).into_iter().collect();
         }
+        let is_plain = before.text.weight(range.clone()) < DISTINCTIVE;
         let mut places = Vec::new();
         let mut stretch: Option<Stretch> = None;
         for line in range.clone() {
@@ -48,8 +50,9 @@ impl Lineage {
             if own.is_empty() {
                 continue;
             }
-            stretch =
-                stretch.filter(|it| own.end <= it.here.end).or_else(|| self.best_stretch(before, &own, &mut heirs));
+            stretch = stretch
+                .filter(|it| own.end <= it.here.end)
+                .or_else(|| self.best_stretch(before, &own, is_plain, &mut heirs));
             places.extend(stretch.as_ref().map(|stretch| Place {
                 file: stretch.file,
                 first: self.line_of(stretch, own.start),
@@ -65,7 +68,8 @@ impl Lineage {
     fn relocate_empty(&self, before: &Before, range: &Range<usize>, next: usize, heirs: &mut Heirs) -> Option<Place> {
         let above = next.checked_sub(1)?;
         let line = before.text.tokens[above].line as usize;
-        let stretch = self.best_stretch(before, &before.text.positions(line..line + 1), heirs)?;
+        let is_plain = before.text.weight(line..line + 1) < DISTINCTIVE;
+        let stretch = self.best_stretch(before, &before.text.positions(line..line + 1), is_plain, heirs)?;
         let (text, top) = (self.text(stretch.file), self.line_of(&stretch, above));
         let below =
             text.tokens.get(stretch.there + next - stretch.here.start).map_or(text.lines() as u32, |it| it.line);
@@ -78,16 +82,36 @@ impl Lineage {
         self.text(stretch.file).tokens[stretch.there + position - stretch.here.start].line
     }
 
-    fn best_stretch(&self, before: &Before, own: &Range<usize>, heirs: &mut Heirs) -> Option<Stretch> {
+    /// Only its neighbours place a plain range, and they may belong to the next function. So it has to stay within a
+    /// function of the same name. That name also makes up for a line whose neighbours have all changed.
+    fn best_stretch(&self, before: &Before, own: &Range<usize>, is_plain: bool, heirs: &mut Heirs) -> Option<Stretch> {
+        let tokens = &before.text.tokens;
+        let is_light = weight(&tokens[own.clone()]) < DISTINCTIVE;
         let mut stretches: Vec<Stretch> = (self.candidates(before, own).into_iter())
             .filter_map(|(file, start)| self.stretch(before, own, file, start))
-            .filter(|stretch| self.convinces(before, own, stretch))
+            .filter(|stretch| !is_light || self.convinces(before, own, stretch))
             .collect();
-        let rank = |stretch: &Stretch| Reverse((stretch.weight, stretch.here.len(), before.home == Some(stretch.file)));
-        stretches.sort_by_key(rank);
-        let mut originals = stretches.into_iter().filter(|stretch| !self.is_copy(before, stretch, heirs));
-        let best = originals.next()?;
-        originals.next().is_none_or(|second| rank(&second) != rank(&best)).then_some(best)
+        // A line such as `}` belongs to the code above it more than to what follows.
+        let rank = |stretch: &Stretch| {
+            let lead = if is_light { weight(&tokens[stretch.here.start..own.start]) } else { 0 };
+            Reverse((lead, stretch.weight, stretch.here.len(), before.home == Some(stretch.file)))
+        };
+        stretches.sort_by_cached_key(rank);
+        let fits = |stretch: &Stretch| {
+            let is_convincing = self.convinces(before, own, stretch);
+            if is_convincing && !is_plain {
+                return true;
+            }
+            let (here, there) = (tokens[own.start].line as usize, self.line_of(stretch, own.start));
+            let place = Place { file: stretch.file, first: there, last: there, weight: 0, lines: 1 };
+            match self.functions_around(before, &(here..here + 1), &place) {
+                (Some(now), Some(then)) => now.name == then.name || is_convincing && now.own_name() == then.own_name(),
+                (now, then) => is_convincing && now.is_none() && then.is_none(),
+            }
+        };
+        let mut fitting = stretches.into_iter().filter(|it| !self.is_copy(before, own, it, heirs) && fits(it));
+        let best = fitting.next()?;
+        fitting.next().is_none_or(|second| rank(&second) != rank(&best)).then_some(best)
     }
 
     /// Where the line would start in the snapshot, going by the rarest token in it, before it and after it.
@@ -138,31 +162,45 @@ impl Lineage {
         Some(Stretch { weight: weight(&here[range.clone()]), here: range, file, there: start - back })
     }
 
-    /// Lines that never moved count only if they enclose the line, because new code has to border on something.
+    /// New code has to border on something, so lines that never moved count only if they enclose the line, or if they
+    /// lead up to one that says little by itself.
     fn convinces(&self, before: &Before, own: &Range<usize>, stretch: &Stretch) -> bool {
         let tokens = &before.text.tokens;
         let has_moved = |token: &&Token| !before.origins[token.line as usize].is_snapshot();
         let moved: u32 = tokens[stretch.here.clone()].iter().filter(has_moved).map(|token| token.weight).sum();
-        let sides = weight(&tokens[stretch.here.start..own.start]).min(weight(&tokens[own.end..stretch.here.end]));
-        let evidence = moved.max(weight(&tokens[own.clone()]) + 2 * sides);
-        evidence >= if before.home == Some(stretch.file) { DISTINCTIVE } else { FOREIGN }
+        let [above, own, below] =
+            [stretch.here.start..own.start, own.clone(), own.end..stretch.here.end].map(|part| weight(&tokens[part]));
+        let around = if own < DISTINCTIVE { above } else { 0 }.max(2 * above.min(below));
+        moved.max(own + around) >= if before.home == Some(stretch.file) { DISTINCTIVE } else { FOREIGN }
     }
 
-    /// Whether most of the snapshot's code lives on somewhere else, so that these lines are a newer copy of it.
-    fn is_copy(&self, before: &Before, stretch: &Stretch, heirs: &mut Heirs) -> bool {
+    /// Whether the snapshot's line lives on somewhere else, so that this one is a newer copy. A diff may have paired a
+    /// common line by chance, so for such a line its neighbours decide, first those above it.
+    fn is_copy(&self, before: &Before, own: &Range<usize>, stretch: &Stretch, heirs: &mut Heirs) -> bool {
         let heirs = heirs.entry(stretch.file).or_insert_with(|| {
             let find = |path: &String| trees::find(before.git, before.tree, path).ok().flatten();
             let entries = self.aliases[stretch.file as usize].iter().filter_map(find);
             entries.map(|entry| (entry.path.clone(), self.version(before.git, before.tree, &entry))).collect()
         });
         let own_lines = before.text.tokens[stretch.here.start].line..=before.text.tokens[stretch.here.end - 1].line;
-        let lives_elsewhere = |line: &&[Token]| {
+        let lives_elsewhere = |line: &[Token]| {
             heirs.iter().any(|(path, version)| {
                 let heir = version.heir_of(stretch.file, line[0].line);
                 heir.is_some_and(|heir| path != before.path || !own_lines.contains(&heir))
             })
         };
-        let there = &self.text(stretch.file).tokens[stretch.there..][..stretch.here.len()];
-        2 * there.chunk_by(|a, b| a.line == b.line).filter(lives_elsewhere).map(weight).sum::<u32>() > stretch.weight
+        let text = self.text(stretch.file);
+        let (above, below) = text.tokens[stretch.there..][..stretch.here.len()].split_at(own.end - stretch.here.start);
+        let on_one_line = |a: &Token, b: &Token| a.line == b.line;
+        let enough = if text.is_distinctive(self.line_of(stretch, own.end - 1) as usize) { 1 } else { 2 * FOREIGN };
+        let (mut seen, mut elsewhere) = (0, 0);
+        for line in above.chunk_by(on_one_line).rev().chain(below.chunk_by(on_one_line)) {
+            seen += weight(line);
+            elsewhere += if lives_elsewhere(line) { weight(line) } else { 0 };
+            if seen >= enough {
+                break;
+            }
+        }
+        2 * elsewhere > seen
     }
 }

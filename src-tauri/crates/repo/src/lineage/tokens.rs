@@ -1,8 +1,9 @@
 //! Code as tokens that formatters leave alone, each weighted by how much it says about a place.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
+
+use crate::Span;
 
 /// A line of less weight, such as `}` or `return result`, could stand anywhere.
 pub(super) const DISTINCTIVE: u32 = 10;
@@ -32,9 +33,11 @@ impl Text {
         let mut text = Text::default();
         for (line, bytes) in (0..).zip(content.split_inclusive(|&byte| byte == b'\n')) {
             text.starts.push(text.tokens.len());
-            for token in bytes.chunk_by(|a, b| is_word(a) && is_word(b)).filter(|token| !is_layout(token[0])) {
+            for token in
+                bytes.trim_ascii().chunk_by(|a, b| is_word(a) && is_word(b)).filter(|token| !is_layout(token[0]))
+            {
                 let weight = if is_word(&token[0]) && !is_keyword(token) { token.len() as u32 } else { 0 };
-                text.tokens.push(Token { hash: hash([token]), line, weight });
+                text.tokens.push(Token { hash: hash(token.iter().map(|&byte| byte.into())), line, weight });
             }
             *text.occurrences.entry(text.line_hash(line as usize)).or_default() += 1;
         }
@@ -60,6 +63,24 @@ impl Text {
         self.weight(line..line + 1) >= DISTINCTIVE && self.occurrences.get(&self.line_hash(line)) == Some(&1)
     }
 
+    /// Whether no other line of a function reads like this one.
+    pub fn is_alone_in(&self, line: usize, function: &Span) -> bool {
+        let own = self.line_hash(line);
+        (function.start as usize - 1..function.end as usize).all(|other| other == line || self.line_hash(other) != own)
+    }
+
+    /// The first and last line of the only occurrence of some tokens among some lines. Tokens that say little have to
+    /// fill their lines.
+    pub fn find_once(&self, wanted: &[Token], lines: Range<usize>) -> Option<(u32, u32)> {
+        let tokens = &self.tokens[self.positions(lines)];
+        let is_equal = |found: &&[Token]| found.iter().zip(wanted).all(|(a, b)| a.hash == b.hash);
+        let mut matches = tokens.windows(wanted.len().max(1)).filter(is_equal);
+        let found = matches.next().filter(|_| !wanted.is_empty() && matches.next().is_none())?;
+        let (first, last) = (found[0].line, found[found.len() - 1].line);
+        let fills_lines = self.positions(first as usize..last as usize + 1).len() == found.len();
+        (fills_lines || weight(wanted) >= DISTINCTIVE).then_some((first, last))
+    }
+
     fn line_hash(&self, line: usize) -> u64 {
         hash(self.tokens[self.positions(line..line + 1)].iter().map(|token| token.hash))
     }
@@ -69,10 +90,9 @@ pub(super) fn weight(tokens: &[Token]) -> u32 {
     tokens.iter().map(|token| token.weight).sum()
 }
 
-fn hash<T: Hash>(parts: impl IntoIterator<Item = T>) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    parts.into_iter().for_each(|part| part.hash(&mut hasher));
-    hasher.finish()
+/// After FNV-1a, which on words this short is several times faster than the standard hasher.
+fn hash(parts: impl Iterator<Item = u64>) -> u64 {
+    parts.fold(0xcbf2_9ce4_8422_2325, |hash, part| (hash ^ part).wrapping_mul(0x0100_0000_01b3).rotate_left(5))
 }
 
 #[rustfmt::skip]

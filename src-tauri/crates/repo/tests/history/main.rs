@@ -1,0 +1,13 @@
+//! The crate against scripted and generated repositories, and against a mock of GitHub on this machine.
+
+mod anchors;
+mod changes;
+mod clones;
+mod generated;
+mod github;
+mod rules;
+mod script;
+mod snapshots;
+mod szz;
+mod tools;
+mod windows;
