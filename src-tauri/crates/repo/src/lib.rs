@@ -12,6 +12,7 @@
 mod change;
 mod clone;
 mod comments;
+mod contents;
 mod error;
 mod functions;
 pub mod github;
@@ -30,6 +31,7 @@ mod trees;
 mod window;
 
 pub use change::{Change, FileChange};
+pub use contents::Content;
 pub use error::Error;
 pub use functions::Span;
 pub use history::History;
@@ -39,6 +41,6 @@ pub use lines::Hunk;
 pub use presets::{Measured, Preset, presets};
 pub use repository::Repository;
 pub use rules::{Dropped, drop_rule};
-pub use scope::{Role, Scope, is_generated_or_vendored, is_test};
+pub use scope::{Role, Scope, is_generated_or_vendored, is_test, language_name};
 pub use snapshot::{Size, Snapshot};
 pub use window::{Commit, Window};

@@ -2,6 +2,7 @@ use std::collections::BTreeSet;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
+use crate::Snapshot;
 use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,6 +39,21 @@ impl Language {
     }
 }
 
+/// Languages that are audited without being parsed, each with its extensions.
+const OTHER_LANGUAGES: &str = "C c h, C++ cc cpp cxx hh hpp hxx, C# cs, Clojure clj cljc cljs, Dart dart, Elixir ex, \
+    Erlang erl, F# fs, Fortran f f90, Groovy groovy, Haskell hs, Java java, JavaScript cjs mjs, Julia jl, Kotlin kt, \
+    Lua lua, OCaml ml, Objective-C m mm, PHP php, Perl pl pm, R R r, Ruby rb, Scala scala, Shell bash sh, \
+    Solidity sol, Swift swift, TypeScript cts mts, Zig zig";
+
+/// The language of a source file, by its extension.
+pub fn language_name(path: &str) -> Option<&'static str> {
+    let extension = path.rsplit_once('.')?.1;
+    Language::of(path).map(Language::name).or_else(|| {
+        let mut languages = OTHER_LANGUAGES.split(", ").filter_map(|language| language.split_once(' '));
+        languages.find(|(_, known)| known.split(' ').any(|known| known == extension)).map(|(name, _)| name)
+    })
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     Source,
@@ -55,6 +71,7 @@ pub struct Scope {
     /// Globs over whole paths. `*` stays within a folder, `**` does not, and a folder excludes all that it holds.
     pub exclude: Vec<String>,
     excluded: GlobSet,
+    admits_other_languages: bool,
     /// Where the source root and single audited files move during a window. Only a lineage knows them.
     pub(crate) moved_roots: BTreeSet<String>,
     pub(crate) moved_files: BTreeSet<String>,
@@ -80,6 +97,7 @@ impl Scope {
             source_root: if folders.is_empty() { ".".to_owned() } else { folders.join("/") },
             exclude: exclude.to_vec(),
             excluded: globs.build().map_err(invalid)?,
+            admits_other_languages: false,
             moved_roots: BTreeSet::new(),
             moved_files: BTreeSet::new(),
         })
@@ -87,7 +105,19 @@ impl Scope {
 
     /// Whether a file of the snapshot is audited: source code under the root that is no test and is not excluded.
     pub fn audits(&self, path: &str) -> bool {
-        below(&self.source_root, path).is_some_and(is_program) && !self.excluded.is_match(path)
+        self.holds(path) && !self.excluded.is_match(path)
+    }
+
+    /// Whether a file is source code under the root that is no test, be it excluded or not.
+    pub fn holds(&self, path: &str) -> bool {
+        below(&self.source_root, path)
+            .is_some_and(|inside| is_program(inside) || self.admits_other_languages && is_other_program(inside))
+    }
+
+    /// This scope, widened to C, Java, Ruby and the like if it audits no file of the snapshot as it is.
+    pub fn fitted_to(&self, snapshot: &Snapshot) -> Scope {
+        let is_empty = !snapshot.paths().iter().any(|path| self.audits(path));
+        Scope { admits_other_languages: self.admits_other_languages || is_empty, ..self.clone() }
     }
 
     /// Folders above the source root do not make a file a test or a vendored one.
@@ -133,6 +163,15 @@ fn split(path: &str) -> (std::str::Split<'_, char>, &str) {
 /// Source code in a known language, other than tests and type declarations.
 pub(crate) fn is_program(path: &str) -> bool {
     Language::of(path).is_some() && !path.ends_with(".d.ts") && !is_test(path)
+}
+
+fn is_other_program(path: &str) -> bool {
+    let (mut folders, name) = split(path);
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let is_own_test = folders.any(|folder| matches!(folder, "spec" | "Tests") || folder.ends_with(".Tests"))
+        || stem.starts_with("test_")
+        || ["_test", "_unittest", "_spec", "Test", "Tests"].iter().any(|ending| stem.ends_with(ending));
+    Language::of(path).is_none() && language_name(path).is_some() && !is_test(path) && !is_own_test
 }
 
 pub fn is_test(path: &str) -> bool {

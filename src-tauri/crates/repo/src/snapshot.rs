@@ -8,13 +8,13 @@ use crate::error::Result;
 use crate::functions::{self, Span};
 use crate::lines;
 use crate::repository::{is_binary, lossy, read_blob, resolve};
-use crate::scope::{Language, Scope};
+use crate::scope::{Scope, language_name};
 use crate::trees::{self, Kind};
 
 /// The regular files of one commit, read from the object store. Links and submodules are left out.
 #[derive(Debug)]
 pub struct Snapshot {
-    repository: Repository,
+    pub(crate) repository: Repository,
     pub(crate) tree: Oid,
     paths: BTreeSet<String>,
     pub(crate) blobs: HashMap<String, Oid>,
@@ -64,12 +64,13 @@ impl Snapshot {
     }
 
     pub fn measure(&self, scope: &Scope) -> Result<Size> {
+        let scope = scope.fitted_to(self);
         let mut files = 0;
         let mut by_language: BTreeMap<&str, u64> = BTreeMap::new();
         for path in self.paths.iter().filter(|path| scope.audits(path)) {
             files += 1;
             let lines = self.read(path, lines::count)?.unwrap_or_default();
-            *by_language.entry(Language::of(path).map_or("", Language::name)).or_default() += u64::from(lines);
+            *by_language.entry(language_name(path).unwrap_or_default()).or_default() += u64::from(lines);
         }
         let language = by_language.iter().max_by_key(|&(_, lines)| lines).map_or("", |(name, _)| name);
         Ok(Size { files, lines: by_language.values().sum(), language: language.to_owned() })
