@@ -77,6 +77,13 @@ need_window_driver() {
     need_packages xvfb webkit2gtk-driver xdotool
 }
 
+# The tests run a Podman service of their own, on images that they make from these packages.
+need_containers() {
+    need_packages podman runc busybox-static debootstrap ca-certificates
+    # Podman needs these when it does not run as root.
+    [ "$(id -u)" = 0 ] || need_packages uidmap slirp4netns fuse-overlayfs
+}
+
 # Sets $python to an interpreter with the packages of the reference analyses in folder $1.
 need_reference_python() {
     python=$cache/venv/bin/python
