@@ -37,6 +37,7 @@ pub fn handler() -> impl Fn(tauri::ipc::Invoke) -> bool {
         check_table,
         pipeline::new_study,
         pipeline::refresh,
+        pipeline::is_built_in,
         pipeline::pipeline_status,
         pipeline::run_stage,
         pipeline::add_run,

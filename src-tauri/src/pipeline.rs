@@ -25,6 +25,11 @@ pub async fn refresh(app: AppHandle) -> Reply<StudyInfo> {
 }
 
 #[tauri::command]
+pub async fn is_built_in(app: AppHandle) -> Reply<bool> {
+    run(app, None, |workspace, _| workspace.session().map(|_| workspace.changeable().is_err())).await
+}
+
+#[tauri::command]
 pub async fn pipeline_status(app: AppHandle) -> Reply<Status> {
     run(app, None, |workspace, _| status::status(workspace.session()?.path())).await
 }

@@ -46,6 +46,9 @@ export class Desktop {
     desktop.env = {
       PATH: process.env.PATH,
       HOME: desktop.home,
+      XDG_CONFIG_HOME: join(desktop.home, ".config"),
+      XDG_CACHE_HOME: join(desktop.home, ".cache"),
+      XDG_DATA_HOME: join(desktop.home, ".local/share"),
       LANG: "C.UTF-8",
       DISPLAY: `:${String(number).trim()}`,
       TAURI_WEBVIEW_AUTOMATION: "true",
@@ -157,6 +160,19 @@ export class Desktop {
 
   async type(selector, text) {
     await this.call("POST", `${this.session}/element/${(await this.find(selector))[ELEMENT]}/value`, { text });
+  }
+
+  /** Replaces the text of the box that has this label. */
+  async fill(label, text) {
+    const select = (label) => {
+      const labels = [...(document.querySelector("dialog[open]") ?? document).querySelectorAll("label")];
+      const box = labels.find(({ textContent }) => textContent === label).control;
+      box.focus();
+      box.select();
+      return document.activeElement === box;
+    };
+    await until(() => this.run(select, label), `the box "${label}"`);
+    await this.call("POST", `${this.session}/element/${(await this.find("input:focus"))[ELEMENT]}/value`, { text });
   }
 
   async press(...keys) {

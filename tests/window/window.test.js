@@ -35,7 +35,9 @@ test("the paper's study opens from the start screen, and says what needs records
 
 test("every view shows a figure or what it lacks, with its table and its method", async () => {
   await open("Overview");
-  const views = (await desktop.texts("nav button")).filter((label) => !["Records", "Verify"].includes(label));
+  const views = (await desktop.texts("nav button")).filter(
+    (label) => !["Records", "Verify", "Pipeline"].includes(label),
+  );
   expect(views.length).toBeGreaterThan(20);
   for (const view of views) {
     await desktop.show(view);

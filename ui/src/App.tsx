@@ -1,10 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
-import { useEffect } from "react";
+import { useEffect, useState } from "react";
 import type { ReactElement } from "react";
 import { backend } from "./backend";
 import type { Catalogue } from "./backend/types";
 import { Failure } from "./components/Notices";
 import { useShortcuts } from "./hooks";
+import { SettingsDialog } from "./settings/SettingsDialog";
+import { NewStudyDialog } from "./start/NewStudyDialog";
 import { OpeningDialogs } from "./start/OpeningDialogs";
 import { StartScreen } from "./start/StartScreen";
 import { useOpener } from "./start/useOpener";
@@ -20,21 +22,29 @@ export function App(): ReactElement | null {
 function Screens({ catalogue }: { catalogue: Catalogue }): ReactElement {
   const theming = useTheme();
   const opener = useOpener(catalogue.launch);
-  const { study } = opener;
-  useShortcuts({ "Ctrl+o": opener.chooseStudy, "Ctrl+Shift+o": opener.chooseFolder });
+  const { visit } = opener;
+  const [isInSettings, setIsInSettings] = useState(false);
+  const onSettings = (): void => setIsInSettings(true);
+  useShortcuts({
+    "Ctrl+n": opener.startNew,
+    "Ctrl+o": opener.chooseStudy,
+    "Ctrl+Shift+o": opener.chooseFolder,
+    "Ctrl+,": onSettings,
+  });
   useEffect(() => {
-    const mark = study?.origin === "simulated" ? " (simulated)" : "";
-    void backend.setTitle(study ? `${study.title}${mark} – PROBE Workbench` : "PROBE Workbench");
-  }, [study]);
+    if (!visit) void backend.setTitle("PROBE Workbench");
+  }, [visit]);
 
   return (
     <>
-      {study ? (
-        <Workbench key={`${study.path} ${study.digest}`} {...{ study, catalogue, opener, theming }} />
+      {visit ? (
+        <Workbench key={visit.id} {...{ visit, catalogue, opener, theming, onSettings }} />
       ) : (
-        <StartScreen {...{ catalogue, opener, theming }} />
+        <StartScreen {...{ catalogue, opener, theming, onSettings }} />
       )}
       <OpeningDialogs opener={opener} />
+      {opener.isCreating && <NewStudyDialog presets={catalogue.repo_presets} opener={opener} />}
+      {isInSettings && <SettingsDialog presets={catalogue.provider_presets} onClose={() => setIsInSettings(false)} />}
     </>
   );
 }

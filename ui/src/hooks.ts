@@ -5,7 +5,8 @@ import type { RefObject } from "react";
 export function useShortcuts(actions: Partial<Record<string, () => void>>): void {
   const handle = useEffectEvent((event: KeyboardEvent) => {
     const hasControl = event.ctrlKey || event.metaKey;
-    const isTyping = event.target instanceof Element && event.target.matches("input:not([type=checkbox]), select");
+    const isTyping =
+      event.target instanceof Element && event.target.matches("input:not([type=checkbox]), select, textarea");
     if (event.defaultPrevented || document.querySelector("dialog[open]") || (isTyping && !hasControl)) return;
     const action = actions[hasControl ? `Ctrl+${event.shiftKey ? "Shift+" : ""}${event.key.toLowerCase()}` : event.key];
     if (action) {

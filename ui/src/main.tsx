@@ -3,7 +3,7 @@ import { createRoot } from "react-dom/client";
 import { App } from "./App";
 import "./styles/index.css";
 
-// An open study never changes, and no call goes to a network.
+// Answers hold until `useLiveStudy` sees the study change, and no call depends on being online.
 const client = new QueryClient({
   defaultOptions: {
     queries: { staleTime: Infinity, gcTime: 60_000, retry: false, networkMode: "always" },

@@ -51,6 +51,37 @@ export const backend = {
   checkTable: (job: number, path: string, unstamped: T.Request): Promise<T.TableCheck> =>
     invoke("check_table", { job, path, unstamped }),
 
+  newStudy: (target: string, title: string, overwrite: boolean): Promise<void> =>
+    invoke("new_study", { target, title, overwrite }),
+  /** The open study as it is now. Its digest differs once anything has changed its records. */
+  refresh: (): Promise<T.StudyInfo> => invoke("refresh"),
+  isBuiltIn: (): Promise<boolean> => invoke("is_built_in"),
+  pipelineStatus: (): Promise<T.Status> => invoke("pipeline_status"),
+  runStage: (job: number, request: T.StageRequest): Promise<T.Outcome> => invoke("run_stage", { job, request }),
+  addRun: (addition: T.NewRun): Promise<T.Outcome> => invoke("add_run", { addition }),
+  combine: (other: string): Promise<T.Outcome> => invoke("combine", { other }),
+  remove: (removal: T.Removal): Promise<T.Outcome> => invoke("remove", { removal }),
+  rename: (part: T.Part, from: string, to: string): Promise<T.Outcome> => invoke("rename", { part, from, to }),
+  surveyRepo: (job: number, repo: T.NewRepo): Promise<T.Survey> => invoke("survey_repo", { job, repo }),
+  addRepo: (job: number, repo: T.NewRepo): Promise<T.Outcome> => invoke("add_repo", { job, repo }),
+  attach: (job: number, repo: string, location: string, snapshot: string | null): Promise<T.Outcome> =>
+    invoke("attach", { job, repo, location, snapshot }),
+  overrule: (findingId: string, bugId: string, isMatch: boolean, signature: T.Signature): Promise<T.Outcome> =>
+    invoke("overrule", { findingId, bugId, isMatch, signature }),
+  exclude: (bugId: string, excluded: boolean, signature: T.Signature): Promise<T.Outcome> =>
+    invoke("exclude", { bugId, excluded, signature }),
+  requests: (query: T.RequestQuery, offset: number, limit: number): Promise<T.RequestPage> =>
+    invoke("requests", { query, offset, limit }),
+  transcript: (requestId: string): Promise<T.Transcript> => invoke("transcript", { requestId }),
+  rejects: (runId: string): Promise<Partial<Record<"repo" | "place" | "reason" | "record", string>>[]> =>
+    invoke("rejects", { runId }),
+
+  /** The settings, and the path of their file. */
+  settings: (): Promise<[T.Settings, string]> => invoke("settings"),
+  saveSettings: (settings: T.Settings): Promise<void> => invoke("save_settings", { settings }),
+  storeKey: (entry: string, key: string): Promise<void> => invoke("store_key", { entry, key }),
+  writePrompts: (folder: string): Promise<string[]> => invoke("write_prompts", { folder }),
+
   chooseFile: (title: string, kind: string, extensions: string[]): Promise<string | null> =>
     open({
       title,
@@ -63,6 +94,13 @@ export const backend = {
   /** The system's dialog has asked before it returns a file that exists. */
   chooseTarget: (title: string, defaultPath: string): Promise<string | null> => save({ title, defaultPath }),
   setTitle: (title: string): Promise<void> => getCurrentWindow().setTitle(title),
+  /** Until the function that it gives is called, an attempt to close the window only reaches the listener. */
+  holdWindowOpen: (listener: () => void): Promise<() => void> =>
+    getCurrentWindow().onCloseRequested((event) => {
+      event.preventDefault();
+      listener();
+    }),
+  closeWindow: (): Promise<void> => getCurrentWindow().destroy(),
   onDrop: (listener: (event: DropEvent) => void): Promise<() => void> =>
     getCurrentWebview().onDragDropEvent(({ payload }) =>
       listener(payload.type === "drop" ? payload : { type: payload.type === "leave" ? "leave" : "hover" }),

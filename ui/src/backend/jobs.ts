@@ -10,6 +10,8 @@ import { capitalised } from "../text";
 let lastJob = Date.now();
 const runningJobs = new Map<string, number>();
 
+export const newJob = (): number => ++lastJob;
+
 export interface Watched {
   /** The number of the job that is running, if one is. */
   job: () => number | undefined;
@@ -27,7 +29,7 @@ export function useJobQuery<T>(
     enabled,
     placeholderData: keepPreviousData,
     queryFn: async ({ signal }) => {
-      const job = ++lastJob;
+      const job = newJob();
       runningJobs.set(name, job);
       signal.addEventListener("abort", () => void backend.cancel(job));
       try {
@@ -44,7 +46,7 @@ export function useJob<T, Input = void>(
   work: (job: number, input: Input) => Promise<T>,
 ): { task: UseMutationResult<T, Error, Input> } & Watched {
   const current = useRef<number>(undefined);
-  const task = useMutation({ mutationFn: (input: Input) => work((current.current = ++lastJob), input) });
+  const task = useMutation({ mutationFn: (input: Input) => work((current.current = newJob()), input) });
   return { task, job: () => current.current };
 }
 

@@ -16,7 +16,7 @@ export function Modal({ title, onClose, wide = false, children }: Props): ReactE
   useEffect(() => {
     const [element, opener] = [dialog.current, document.activeElement];
     element?.showModal();
-    element?.querySelector<HTMLElement>(".primary")?.focus();
+    element?.querySelector<HTMLElement>("[data-first], .primary")?.focus();
     return () => {
       element?.close();
       if (opener instanceof HTMLElement) opener.focus();

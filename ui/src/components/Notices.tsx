@@ -9,7 +9,11 @@ export function Failure({ error, onRetry }: { error: unknown; onRetry?: () => vo
   return (
     <div role="alert" className={wasCancelled ? "message" : "message failure"}>
       <p>{wasCancelled ? "Cancelled." : messageOf(error)}</p>
-      {onRetry && <button onClick={onRetry}>Run again</button>}
+      {onRetry && (
+        <button type="button" onClick={onRetry}>
+          Run again
+        </button>
+      )}
     </div>
   );
 }

@@ -16,7 +16,7 @@ export function Working({ what, job }: Props): ReactElement | null {
   const [progress, setProgress] = useState<Progress>();
   const poll = useEffectEvent(async () => {
     const number = job?.();
-    setProgress(number === undefined ? { done: 0, total: 0 } : await backend.progress(number));
+    setProgress(number === undefined ? { done: 0, total: 0, activity: null } : await backend.progress(number));
   });
   useEffect(() => {
     const timer = setInterval(() => void poll(), POLL_MILLISECONDS);
@@ -30,9 +30,13 @@ export function Working({ what, job }: Props): ReactElement | null {
   };
   return (
     <div className="working" role="status">
-      <span>{what}…</span>
+      <span>{progress.activity ?? what}…</span>
       <progress max={progress.total || 1} value={progress.done < progress.total ? progress.done : undefined} />
-      {job && <button onClick={cancel}>Cancel</button>}
+      {job && (
+        <button type="button" onClick={cancel}>
+          Cancel
+        </button>
+      )}
     </div>
   );
 }

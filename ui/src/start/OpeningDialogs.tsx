@@ -12,7 +12,13 @@ export function OpeningDialogs({ opener }: { opener: Opener }): ReactElement {
   const { task, job } = opener.opening;
   return (
     <>
-      {opener.isHovering && <div className="drop-zone">Drop a study, or a folder of tables</div>}
+      {opener.isHovering && (
+        <div className="drop-zone">
+          {opener.visit
+            ? "Drop a finder's file, a study, or a folder of tables"
+            : "Drop a study, or a folder of tables"}
+        </div>
+      )}
       {opener.folder && !task.isError && (
         <ImportDialog key={opener.folder.folder} {...{ opener }} folder={opener.folder} />
       )}

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { FileInput, FolderInput } from "lucide-react";
+import { FileInput, FilePlus, FolderInput, Settings } from "lucide-react";
 import type { ReactElement } from "react";
 import icon from "../../../icons/icon.svg";
 import { backend } from "../backend";
@@ -13,9 +13,10 @@ interface Props {
   catalogue: Catalogue;
   opener: Opener;
   theming: Theming;
+  onSettings: () => void;
 }
 
-export function StartScreen({ catalogue, opener, theming }: Props): ReactElement {
+export function StartScreen({ catalogue, opener, theming, onSettings }: Props): ReactElement {
   const recent = useQuery({ queryKey: ["recent"], queryFn: backend.recent, staleTime: 0 }).data ?? [];
   return (
     <main className="start">
@@ -28,13 +29,19 @@ export function StartScreen({ catalogue, opener, theming }: Props): ReactElement
         <ThemePicker theming={theming} />
       </header>
       <div className="row">
+        <button title="Ctrl+N" onClick={opener.startNew}>
+          <FilePlus /> New study…
+        </button>
         <button className="primary" title="Ctrl+O" onClick={opener.chooseStudy}>
           <FileInput /> Open a study…
         </button>
         <button title="Ctrl+Shift+O" onClick={opener.chooseFolder}>
           <FolderInput /> Import a folder…
         </button>
-        <span className="muted">or drop either on this window</span>
+        <span className="muted">or drop one on this window</span>
+        <button className="end" title="Ctrl+," onClick={onSettings}>
+          <Settings /> Settings…
+        </button>
       </div>
 
       <h2>Built-in studies</h2>

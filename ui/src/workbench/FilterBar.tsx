@@ -54,7 +54,7 @@ interface MenuProps {
   onChange: (chosen: string[]) => void;
 }
 
-function FilterMenu({ label, values, chosen, onChange }: MenuProps): ReactElement {
+export function FilterMenu({ label, values, chosen, onChange }: MenuProps): ReactElement {
   const [search, setSearch] = useState("");
   const listed = values.filter((value) => value.toLowerCase().includes(search.toLowerCase()));
   const summary =

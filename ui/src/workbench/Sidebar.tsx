@@ -5,20 +5,24 @@ import type { ReactElement } from "react";
 import type { Example, StudyInfo, ViewInfo } from "../backend/types";
 import { OriginBadge } from "../components/Notices";
 import { ThemePicker } from "../components/ThemePicker";
+import { StageProgress } from "../pipeline/StageProgress";
+import type { Running } from "../pipeline/usePipeline";
 import type { Opener } from "../start/useOpener";
 import type { Theming } from "../theme";
 
 export const RECORDS = "records";
 export const VERIFY = "verify";
+export const PIPELINE = "pipeline";
 
 export type Screen = Pick<ViewInfo, "name" | "label" | "section">;
 
-/** The views, with the study's own two screens after the first section. */
+/** The views, with the study's own screens after the first section. */
 export function screensOf(views: ViewInfo[]): Screen[] {
   const section = views[0]?.section ?? "";
   const own = [
     { name: RECORDS, label: "Records", section },
     { name: VERIFY, label: "Verify", section },
+    { name: PIPELINE, label: "Pipeline", section },
   ];
   return [
     ...views.filter((view) => view.section === section),
@@ -34,7 +38,10 @@ interface Props {
   examples: Example[];
   opener: Opener;
   theming: Theming;
+  running: Running | undefined;
   onShow: (screen: string) => void;
+  onShowRunning: (running: Running) => void;
+  onSettings: () => void;
   onSaveCopy: () => void;
 }
 
@@ -45,7 +52,10 @@ export function Sidebar({
   examples,
   opener,
   theming,
+  running,
   onShow,
+  onShowRunning,
+  onSettings,
   onSaveCopy,
 }: Props): ReactElement {
   const current = useRef<HTMLButtonElement>(null);
@@ -55,11 +65,12 @@ export function Sidebar({
   }, [screen]);
   const sections = [...new Set(screens.map(({ section }) => section))];
   const menu: [string, () => void][] = [
+    ["New study…", opener.startNew],
     ["Open a study…", opener.chooseStudy],
     ["Import a folder…", opener.chooseFolder],
     ...examples.map(({ name, title }): [string, () => void] => [title, () => opener.open({ kind: "example", name })]),
-    // The menu hands focus back as it closes, which has to happen before a dialog takes it.
-    ["Save a copy…", () => setTimeout(onSaveCopy)],
+    ["Save a copy…", onSaveCopy],
+    ["Settings…", onSettings],
     ["Back to the start screen", opener.close],
   ];
 
@@ -73,7 +84,8 @@ export function Sidebar({
         <DropdownMenu.Portal>
           <DropdownMenu.Content className="popup" align="start" sideOffset={2}>
             {menu.map(([label, action]) => (
-              <DropdownMenu.Item key={label} onSelect={action}>
+              // The menu hands focus back as it closes, which has to happen before a dialog takes it.
+              <DropdownMenu.Item key={label} onSelect={() => setTimeout(action)}>
                 {label}
               </DropdownMenu.Item>
             ))}
@@ -108,8 +120,17 @@ export function Sidebar({
           </section>
         ))}
       </nav>
+      {running && (
+        <button className="running" title="Show the running stage" onClick={() => onShowRunning(running)}>
+          <StageProgress running={running} />
+        </button>
+      )}
       <footer>
-        <OriginBadge origin={study.origin} />
+        {study.heuristic && study.origin === "measured" ? (
+          <span className="badge warning">Heuristic</span>
+        ) : (
+          <OriginBadge origin={study.origin} />
+        )}
         <ThemePicker theming={theming} />
       </footer>
     </aside>

@@ -1,9 +1,9 @@
 import { Tabs } from "radix-ui";
-import { useRef } from "react";
+import { useEffect, useEffectEvent, useRef } from "react";
 import type { ReactElement, ReactNode } from "react";
 import { backend } from "../backend";
 import { useJobQuery } from "../backend/jobs";
-import type { Request, StudyInfo, Theme, Tip, ViewInfo } from "../backend/types";
+import type { Hit, Request, StudyInfo, Theme, Tip, ViewInfo } from "../backend/types";
 import { Fields } from "../components/Fields";
 import { Failure, MissingData, Notes } from "../components/Notices";
 import { Working } from "../components/Working";
@@ -12,9 +12,10 @@ import { inchesFor } from "../figure/scale";
 import { useWidth } from "../hooks";
 import { capitalised } from "../text";
 import { OptionControls } from "./OptionControls";
+import { survivingTip } from "./surviving";
 import { TablePane, tableOf } from "./TablePane";
 
-const TABS = ["figure", "table", "method"] as const;
+export const TABS = ["figure", "table", "method"] as const;
 export type Tab = (typeof TABS)[number];
 
 interface Props {
@@ -31,6 +32,8 @@ interface Props {
   onTable: (table: string) => void;
   onOptions: (options: Request["options"]) => void;
   onSelect: (tip: Tip) => void;
+  /** Gets the selected mark as it is after the study has changed, or nothing if it is gone. */
+  onReselect: (tip: Tip | undefined) => void;
 }
 
 export function ViewScreen(props: Props): ReactElement {
@@ -39,11 +42,21 @@ export function ViewScreen(props: Props): ReactElement {
   const width = useWidth(root);
   const inches = inchesFor(width);
   const { query, job } = useJobQuery(
-    ["page", request, inches, theme],
+    ["page", study.digest, request, inches, theme],
     (number) => backend.page(number, request, inches, theme),
     width > 0,
   );
   const page = query.isError ? undefined : query.data;
+  const drawn = useRef(study.digest);
+  const reselect = useEffectEvent((hits: Hit[]) => {
+    const tips = hits.map(({ tip }) => tip);
+    if (drawn.current !== study.digest && props.selected) props.onReselect(survivingTip(props.selected, tips));
+    drawn.current = study.digest;
+  });
+  const fresh = query.isPlaceholderData ? undefined : page;
+  useEffect(() => {
+    if (fresh) reselect(fresh.figure?.hits ?? []);
+  }, [fresh, study.digest]);
   // A control that could change nothing on this tab, or in this study, is left out.
   const specs = view.options.filter(({ kind, changes_tables }) =>
     kind.type === "choice"
