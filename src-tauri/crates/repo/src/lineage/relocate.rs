@@ -82,8 +82,8 @@ impl Lineage {
         self.text(stretch.file).tokens[stretch.there + position - stretch.here.start].line
     }
 
-    /// Only its neighbours place a plain range, and they may belong to the next function. So it has to stay within a
-    /// function of the same name. That name also makes up for a line whose neighbours have all changed.
+    /// A plain range, whose neighbours may belong to the next function, and a match of just part of a line have to stay
+    /// within a function of the same name. That name also makes up for a line whose neighbours have all changed.
     fn best_stretch(&self, before: &Before, own: &Range<usize>, is_plain: bool, heirs: &mut Heirs) -> Option<Stretch> {
         let tokens = &before.text.tokens;
         let is_light = weight(&tokens[own.clone()]) < DISTINCTIVE;
@@ -99,7 +99,7 @@ impl Lineage {
         stretches.sort_by_cached_key(rank);
         let fits = |stretch: &Stretch| {
             let is_convincing = self.convinces(before, own, stretch);
-            if is_convincing && !is_plain {
+            if is_convincing && !is_plain && self.fills_lines(stretch, own) {
                 return true;
             }
             let (here, there) = (tokens[own.start].line as usize, self.line_of(stretch, own.start));
@@ -112,6 +112,13 @@ impl Lineage {
         let mut fitting = stretches.into_iter().filter(|it| !self.is_copy(before, own, it, heirs) && fits(it));
         let best = fitting.next()?;
         fitting.next().is_none_or(|second| rank(&second) != rank(&best)).then_some(best)
+    }
+
+    /// Whether the stretch covers the whole of the snapshot's lines on which `own` falls.
+    fn fills_lines(&self, stretch: &Stretch, own: &Range<usize>) -> bool {
+        let (first, last) = (self.line_of(stretch, own.start), self.line_of(stretch, own.end - 1));
+        let lines = self.text(stretch.file).positions(first as usize..last as usize + 1);
+        stretch.there <= lines.start && lines.end <= stretch.there + stretch.here.len()
     }
 
     /// Where the line would start in the snapshot, going by the rarest token in it, before it and after it.

@@ -89,6 +89,13 @@ fn trivial_lines_do_not_tie_new_code_to_the_code_that_it_replaces() {
 }
 
 #[test]
+fn a_name_inside_an_unrelated_line_is_no_match() {
+    let (mut script, snapshot) = start();
+    script.write("src/a.py", format!("from tools import (\n    measure_gamma,\n)\n{}", functions("alpha beta")));
+    assert_eq!(finish(&mut script, &snapshot)("src/a.py", 2, 2), "NewCode");
+}
+
+#[test]
 fn code_with_two_equally_good_sources_is_not_anchored() {
     let mut script = Script::new();
     script.write("src/a.py", functions("alpha") + "x = 1\n" + &functions("twin")).write("src/c.py", "");
