@@ -1,17 +1,22 @@
 //! One blocking HTTP exchange with a provider.
 
+mod forward;
+
 use std::io::Read;
 use std::time::Duration;
 
-use reqwest::blocking::{self, RequestBuilder};
+use reqwest::blocking::{self, RequestBuilder, Response};
 use reqwest::header::{ACCEPT, HeaderValue, LOCATION};
 use reqwest::redirect::Policy;
 use serde_json::Value;
+use url::Url;
 
 use crate::classify::{self, Advice};
 use crate::endpoint::BaseUrl;
 use crate::protocols::{self, Received};
 use crate::{Attempt, Conversation, Error, Failure, FailureKind, Model, Protocol, Provider, Secret, read_key, scrub};
+
+pub use forward::{Forwarded, Head};
 
 /// Many times the longest reply that any model can write.
 const MOST_RESPONSE_BYTES: u64 = 32 << 20;
@@ -63,18 +68,12 @@ impl Client {
     }
 
     fn exchange(&self, model: &Model, conversation: &Conversation) -> Result<Attempt, Failure> {
-        let response = self.request(model, conversation)?.send().map_err(|error| self.unanswered(&error))?;
+        let request = self
+            .post(self.base.request_url(self.provider.protocol, model))?
+            .header(ACCEPT, "application/json")
+            .json(&protocols::request_body(&self.provider, model, conversation));
+        let response = self.response(request)?;
         let status = response.status();
-        if status.is_redirection() {
-            let location = response.headers().get(LOCATION).and_then(|location| location.to_str().ok());
-            let target = location.and_then(|location| location.split(['?', '#']).next()).unwrap_or("another address");
-            let cause = format!(
-                "HTTP {}: the server redirects to {}, and redirects are not followed; check base_url",
-                status.as_u16(),
-                classify::excerpt(target)
-            );
-            return Err(Failure::new(FailureKind::Fatal, cause));
-        }
         let advice = Advice::from_headers(response.headers());
         let mut bytes = Vec::new();
         let read = response.take(MOST_RESPONSE_BYTES + 1).read_to_end(&mut bytes);
@@ -93,15 +92,26 @@ impl Client {
         Ok(protocols::read(self.provider.protocol, &received))
     }
 
-    fn request(&self, model: &Model, conversation: &Conversation) -> Result<RequestBuilder, Failure> {
+    fn response(&self, request: RequestBuilder) -> Result<Response, Failure> {
+        let response = request.send().map_err(|error| self.unanswered(&error))?;
+        let status = response.status();
+        if status.is_redirection() {
+            let location = response.headers().get(LOCATION).and_then(|location| location.to_str().ok());
+            let target = location.and_then(|location| location.split(['?', '#']).next()).unwrap_or("another address");
+            let cause = format!(
+                "HTTP {}: the server redirects to {}, and redirects are not followed; check base_url",
+                status.as_u16(),
+                classify::excerpt(target)
+            );
+            return Err(Failure::new(FailureKind::Fatal, cause));
+        }
+        Ok(response)
+    }
+
+    fn post(&self, url: Url) -> Result<RequestBuilder, Failure> {
         let protocol = self.provider.protocol;
-        let mut request = self
-            .http
-            .post(self.base.request_url(protocol, model))
-            // Unlike the client's timeout, a request's own also bounds a body that trickles in.
-            .timeout(timeout(&self.provider))
-            .header(ACCEPT, "application/json")
-            .json(&protocols::request_body(&self.provider, model, conversation));
+        // Unlike the client's timeout, a request's own also bounds a body that trickles in.
+        let mut request = self.http.post(url).timeout(timeout(&self.provider));
         if protocol == Protocol::Anthropic {
             request = request.header("anthropic-version", "2023-06-01");
         }

@@ -23,7 +23,7 @@ mod settings;
 
 pub use answer::parse_answer;
 pub use attempt::{Attempt, Failure, FailureKind};
-pub use client::Client;
+pub use client::{Client, Forwarded, Head};
 pub use conversation::{Conversation, Ending, Message, Native, Reply, ToolCall, ToolResult};
 pub use error::Error;
 pub use estimate::{likely_input_tokens, most_input_tokens};

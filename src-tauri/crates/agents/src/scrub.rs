@@ -36,18 +36,34 @@ pub(crate) fn attempt(attempt: &mut Attempt, key: &Secret) {
         }
     }
     for item in reply.native.iter_mut().flat_map(|native| &mut native.items) {
-        json(item, key);
+        json(item, key, IN_REPLY);
     }
 }
 
-fn json(value: &mut Value, key: &str) {
+/// A body or an event as the server wrote it. JSON is searched in its strings, where escapes cannot hide the key.
+pub(crate) fn written(written: &str, key: &Secret, is_error: bool) -> String {
+    let shortest = if is_error { Shortest { whole: IN_REPLY.whole, ..IN_CAUSE } } else { IN_REPLY };
+    let mut scrubbed = written.to_owned();
+    if let Ok(original) = serde_json::from_str::<Value>(written) {
+        let mut value = original.clone();
+        json(&mut value, key.expose(), shortest);
+        if value != original {
+            scrubbed = value.to_string();
+        }
+    } else {
+        text(&mut scrubbed, key.expose(), shortest);
+    }
+    scrubbed
+}
+
+fn json(value: &mut Value, key: &str, shortest: Shortest) {
     match value {
-        Value::String(string) => text(string, key, IN_REPLY),
-        Value::Array(items) => items.iter_mut().for_each(|item| json(item, key)),
+        Value::String(string) => text(string, key, shortest),
+        Value::Array(items) => items.iter_mut().for_each(|item| json(item, key, shortest)),
         Value::Object(fields) => {
             for (mut name, mut field) in std::mem::take(fields) {
-                text(&mut name, key, IN_REPLY);
-                json(&mut field, key);
+                text(&mut name, key, shortest);
+                json(&mut field, key, shortest);
                 fields.insert(name, field);
             }
         }
