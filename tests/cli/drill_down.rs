@@ -7,12 +7,12 @@ use probe_model::{Dimension, Filter, RecordKind, Selection, SortColumn};
 use crate::figures::every_figure;
 use crate::support::{Desk, SIMULATED};
 
-fn query(source: ListSource) -> ListQuery {
+pub fn query(source: ListSource) -> ListQuery {
     ListQuery { source, filter: Filter::default(), search: String::new(), sort: None, descending: false }
 }
 
 /// Each group as "Label: id id".
-fn groups(session: &Session, query: &ListQuery) -> Vec<String> {
+pub fn groups(session: &Session, query: &ListQuery) -> Vec<String> {
     let ids = |group| {
         session
             .summaries(query, group, 0, 100)

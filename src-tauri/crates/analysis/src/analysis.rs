@@ -21,6 +21,7 @@ pub struct Analysis<R> {
     compute: Compute<R>,
     needs_records: bool,
     describes_runs: bool,
+    is_cached: bool,
 }
 
 pub struct Computed<R> {
@@ -39,7 +40,7 @@ impl<R> Deref for Computed<R> {
 impl<R: ResultRow> Analysis<R> {
     /// In a published study, the stored table of this name stands in for `compute`.
     pub(crate) const fn new(name: &'static str, title: &'static str, compute: Compute<R>) -> Self {
-        Self { name, title, key: None, compute, needs_records: true, describes_runs: true }
+        Self { name, title, key: None, compute, needs_records: true, describes_runs: true, is_cached: true }
     }
 
     /// `compute` works on a published study too, from its other tables.
@@ -52,13 +53,18 @@ impl<R: ResultRow> Analysis<R> {
         Self { describes_runs: false, ..self }
     }
 
+    /// It is quick to make and too long to keep for every filter.
+    pub(crate) const fn uncached(self) -> Self {
+        Self { is_cached: false, ..self }
+    }
+
     pub(crate) const fn keyed(self, name: &'static str, heading: &'static str) -> Self {
         Self { key: Some((name, heading)), ..self }
     }
 
     pub fn get(&self, scope: &Scope) -> Result<Arc<Computed<R>>> {
         let key = format!("{} {:?} {:?}", self.name, scope.filter, scope.parameters);
-        scope.dataset.cached(key, || {
+        let compute = || {
             let mut notes = Notes::new();
             let rows = if scope.is_published() && self.needs_records {
                 self.stored(scope)?
@@ -69,7 +75,8 @@ impl<R: ResultRow> Analysis<R> {
             let remark = scope.facts.about.extra.get("notes").and_then(|notes| notes.get(self.name)?.as_str());
             notes.extend(remark.filter(|_| scope.is_published()).map(str::to_owned));
             Ok(Computed { rows, notes })
-        })
+        };
+        if self.is_cached { scope.dataset.cached(key, compute) } else { compute().map(Arc::new) }
     }
 
     /// The rows, or none where the study lacks what they need.
@@ -134,7 +141,8 @@ pub trait AnyAnalysis: Sync {
     fn name(&self) -> &'static str;
     fn title(&self) -> &'static str;
     fn columns(&self) -> Vec<Column>;
-    fn table(&self, scope: &Scope) -> Result<(Table, Vec<String>)>;
+    /// Its first `most` rows, its notes, and how many rows it has in all.
+    fn table(&self, scope: &Scope, most: usize) -> Result<(Table, Vec<String>, usize)>;
 }
 
 impl<R: ResultRow> AnyAnalysis for Analysis<R> {
@@ -155,8 +163,9 @@ impl<R: ResultRow> AnyAnalysis for Analysis<R> {
         columns
     }
 
-    fn table(&self, scope: &Scope) -> Result<(Table, Vec<String>)> {
+    fn table(&self, scope: &Scope, most: usize) -> Result<(Table, Vec<String>, usize)> {
         let computed = self.get(scope)?;
-        Ok((Table::new(self.name, self.title, self.columns(), &computed), computed.notes.clone()))
+        let rows = &computed[..most.min(computed.len())];
+        Ok((Table::new(self.name, self.title, self.columns(), rows), computed.notes.clone(), computed.len()))
     }
 }

@@ -4,7 +4,7 @@ use probe_model::display::listed;
 
 use crate::analysis::Notes;
 use crate::scope::{Config, mask};
-use crate::{Error, Result, Scope};
+use crate::{Error, Result, Scope, remedies};
 
 /// A configuration with several runs, on the repositories where all of them are scored and merged.
 pub(crate) struct Repeated<'a> {
@@ -99,7 +99,7 @@ impl<'a> Repeated<'a> {
         if all.is_empty() {
             return Err(Error::missing(
                 "There is no repository in view on which all the repeated runs are scored, and merged into distinct findings.",
-                "Import the study again with a duplicates table, and with merged set to true in coverage.",
+                remedies::MERGE,
             ));
         }
         Ok(all)
@@ -141,10 +141,7 @@ pub(crate) fn require_repeats(scope: &Scope) -> Result<()> {
     if scope.configs.iter().any(|config| config.runs.len() > 1) {
         return Ok(());
     }
-    Err(Error::missing(
-        "No configuration in view was run more than once.",
-        "Import repeats as runs that share a config, with a duplicates table that links their equal findings.",
-    ))
+    Err(Error::missing("No configuration in view was run more than once.", remedies::REPEATS))
 }
 
 impl Clusters<'_> {

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use indexmap::IndexSet;
 use probe_model::Facts;
-use probe_model::facts::Coverage;
+use probe_model::facts::{Coverage, Mining};
 use serde_json::Value;
 
 use crate::Result;
@@ -27,7 +27,11 @@ pub struct Dataset {
 }
 
 impl Dataset {
-    pub fn new(facts: Facts) -> Result<Self> {
+    pub fn new(mut facts: Facts) -> Result<Self> {
+        // Against bugs that are not known yet, every finding would count as unmatched.
+        for covered in &mut facts.coverage {
+            covered.scored &= facts.repos[covered.repo as usize].mining != Mining::Due;
+        }
         let frames = Frames::new(&facts)?;
         let links = frames.links()?;
         let mut is_matched = vec![false; facts.findings.len()];

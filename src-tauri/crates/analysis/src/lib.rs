@@ -13,6 +13,7 @@ mod dataset;
 mod error;
 mod frames;
 pub mod records;
+pub mod remedies;
 mod scope;
 pub mod tables;
 mod tally;

@@ -1,12 +1,12 @@
 use indexmap::IndexMap;
 use probe_model::display::{counted, listed};
-use probe_model::facts::{Bug, Coverage, Finding, LabelId, Labels, Run};
+use probe_model::facts::{Bug, Coverage, Finding, LabelId, Labels, Mining, Run};
 use probe_model::{Facts, Filter, Job, Origin, Parameters};
 
 use crate::analysis::Notes;
 use crate::dataset::SEVERITIES;
 use crate::frames::{Query, Source};
-use crate::{Dataset, Error, Result};
+use crate::{Dataset, Error, Result, remedies};
 
 /// The part of a study that a filter leaves in view.
 pub struct Scope<'a> {
@@ -88,6 +88,15 @@ impl<'a> Scope<'a> {
 
     pub fn repo_names(&self) -> Vec<&'a str> {
         self.repos.iter().map(|&repo| self.repo_name(repo)).collect()
+    }
+
+    /// The repositories in view whose bugs come about in one way.
+    pub fn repos_by_mining(&self, mining: Mining) -> Vec<&'a str> {
+        self.repos.iter().filter(|&&repo| self.mining(repo) == mining).map(|&repo| self.repo_name(repo)).collect()
+    }
+
+    pub(crate) fn mining(&self, repo: u32) -> Mining {
+        self.facts.repos[repo as usize].mining
     }
 
     pub(crate) fn repo_name(&self, repo: u32) -> &'a str {
@@ -230,26 +239,33 @@ impl<'a> Scope<'a> {
 
     pub(crate) fn require_repos(&self) -> Result<()> {
         match (self.facts.repos.is_empty(), self.repos.is_empty()) {
-            (true, _) => Err(Error::missing("The study is empty.", "Import a folder whose bugs table has rows.")),
+            (true, _) => Err(Error::missing("The study is empty.", remedies::ADD_REPO)),
             (_, true) => Err(Error::missing("The filter leaves no repository.", "Widen or reset the filter.")),
             _ => Ok(()),
         }
     }
 
+    /// Fails where the bugs of all of `repos` are unknown.
+    pub(crate) fn require_mined(&self, repos: &[u32]) -> Result<()> {
+        if repos.is_empty() || repos.iter().any(|&repo| self.mining(repo) != Mining::Due) {
+            return Ok(());
+        }
+        let names = listed(repos.iter().map(|&repo| self.repo_name(repo)));
+        Err(Error::missing(format!("There is no reference set yet for {names}."), remedies::MINE))
+    }
+
     pub(crate) fn require_scores(&self) -> Result<()> {
         self.require_repos()?;
+        self.require_mined(&self.repos)?;
         let has_scores =
             self.facts.coverage.iter().any(|covered| covered.scored && !self.run(covered.run).on_fixed_tree);
         match self.facts.runs.len() {
             _ if !self.configs.is_empty() => Ok(()),
             _ if has_scores => Err(Error::missing("The filter leaves no scored run.", "Widen or reset the filter.")),
-            0 => Err(Error::missing(
-                "The study has no runs yet.",
-                "Import it again with the tables findings and matches.",
-            )),
+            0 => Err(Error::missing("The study has no runs yet.", remedies::ADD_RUN)),
             runs => Err(Error::missing(
                 format!("The study has {}, but none is scored yet.", counted(runs, "run")),
-                "Import it again with a matches table, and with scored set to true in coverage.",
+                remedies::MATCH,
             )),
         }
     }

@@ -19,7 +19,10 @@ use ts_rs::{Config, TS};
 
 use crate::export::Exported;
 use crate::ledger::RequestPage;
-use crate::records::{Counterpart, Detail, GroupInfo, ListQuery, ListSource, Listing, RecordView, Summary, Verdict};
+use crate::records::{
+    Counterpart, Detail, DiffLine, Fix, GroupInfo, History, LineKind, ListQuery, ListSource, Listing, RecordView,
+    Summary, Verdict,
+};
 use crate::transfer::Example;
 use crate::verify::{TableCheck, Verification, Weakness};
 use crate::views::ViewInfo;
@@ -39,6 +42,7 @@ fn the_windows_types_are_current() {
         Catalogue,
         Counterpart,
         Detail,
+        DiffLine,
         Dimension,
         Embedding,
         Estimate,
@@ -46,12 +50,15 @@ fn the_windows_types_are_current() {
         Exported,
         Figure,
         Filter,
+        Fix,
         Github,
         Granularity,
         GroupInfo,
+        History,
         Hit,
         JsonValue,
         JudgeScore,
+        LineKind,
         ListQuery,
         ListSource,
         Listing,

@@ -42,7 +42,7 @@ impl Session {
     }
 
     pub fn export_table(&self, request: &Request, target: &Path, format: TableFormat, job: &Job) -> Result<Exported> {
-        let table = self.table_text(request, format, true, job)?;
+        let table = self.exported_text(request, format, job)?;
         if let Some(missing) = table.missing {
             return Err(nothing_to_write(&request.name, &missing));
         }
@@ -89,9 +89,10 @@ impl Session {
         if style.with_data {
             let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
             let command = request.command("figure", &name(&self.path), &[&sizing[..], &["-o", &name(target)]].concat());
+            let footnotes = self.footnotes(&request.filter)?;
             let lines = [view.title, sentence].into_iter().chain(page.notes.iter().map(String::as_str));
             let about: String = lines
-                .chain(self.origin_note().as_ref().map(|note| note.text.as_str()))
+                .chain(footnotes.iter().map(|note| note.text.as_str()))
                 .map(|line| format!("# {}\n", one_line(line)))
                 .collect();
             let alt_text = typeset::escape_latex(sentence);

@@ -9,7 +9,7 @@ use probe_figures::{Figure, font_faces};
 use probe_model::Job;
 
 use crate::export::FigureStyle;
-use crate::session::Answer;
+use crate::session::{Answer, MOST_SHOWN};
 use crate::verify::{Verification, verify};
 use crate::views::options::{METRIC, OptionKind};
 use crate::views::{VIEWS, View};
@@ -60,10 +60,9 @@ impl Session {
             title = escape_html(&about.title),
             fonts = font_faces(),
             css = include_str!("report.css"),
-            origin = self
-                .origin_note()
+            origin = (self.footnotes(&asked.filter)?.iter())
                 .map(|note| element("p", if note.is_warning { "warning" } else { "muted" }, &note.text))
-                .unwrap_or_default(),
+                .collect::<String>(),
             description = about.description.as_ref().map(|text| element("p", "", text)).unwrap_or_default(),
             verification = verification(&verify(&self.path)?.0),
         );
@@ -134,17 +133,23 @@ impl Report<'_> {
     }
 
     fn table(&self, name: &str) -> Result<String> {
-        let Answer { request, table, missing, notes } =
-            self.session.answer(&Request::new(name, &self.asked.filter, &self.asked.options), self.job)?;
+        let Answer { request, table, left_out, missing, notes } = self.session.first_rows(
+            &Request::new(name, &self.asked.filter, &self.asked.options),
+            MOST_SHOWN,
+            self.job,
+        )?;
+        let whole = (left_out > 0).then(|| self.session.answer(&request, self.job)).transpose()?;
+        let whole = whole.as_ref().map_or(&table, |whole| &whole.table);
         let mut links = String::new();
         for format in [TableFormat::Csv, TableFormat::Tex, TableFormat::Md] {
             let file = format!("tables/{name}.{}", format.extension());
-            if missing.is_some() {
+            // A table that is too long for the page is too long to typeset.
+            if missing.is_some() || left_out > 0 && format != TableFormat::Csv {
                 self.remove_stale(&file);
                 continue;
             }
             self.session
-                .write(&self.folder.join(&file), self.session.spell(&table, &request, format, true)?.as_bytes())?;
+                .write(&self.folder.join(&file), self.session.spell(whole, &request, format, true)?.as_bytes())?;
             links += &format!("<a href=\"{file}\">{file}</a> ");
         }
         let notes: String = notes
@@ -167,7 +172,7 @@ impl Report<'_> {
             Request::new(name, &self.asked.filter, &[(METRIC.name.to_owned(), "precision".to_owned())].into());
         for format in [TableFormat::Tex, TableFormat::Md] {
             let file = format!("tables/{name}-precision.{}", format.extension());
-            match self.session.table_text(&request, format, true, self.job)? {
+            match self.session.exported_text(&request, format, self.job)? {
                 table if table.missing.is_some() => self.remove_stale(&file),
                 table => drop(self.session.write(&self.folder.join(file), table.text.as_bytes())?),
             }

@@ -4,7 +4,9 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use anyhow::{Context as _, Result};
 use probe_analysis::{AnyAnalysis, Dataset, Error, Missing, Scope};
 use probe_figures::{Canvas, Cast, Figure, Footnote, Theme};
-use probe_model::{Facts, Filter, Job, Origin, Printed, Table};
+use probe_model::display::{count, listed};
+use probe_model::facts::Mining;
+use probe_model::{Facts, Filter, Job, Origin, Parameters, Printed, Table};
 use probe_store::Study;
 use serde::Serialize;
 use ts_rs::TS;
@@ -13,11 +15,16 @@ use crate::records::ListingCache;
 use crate::views::{self, Context, View, options};
 use crate::{Request, transfer};
 
+/// The most rows of a table that the window and the report's page show.
+pub(crate) const MOST_SHOWN: usize = 5_000;
+
 /// One study, open for reading.
 pub struct Session {
     pub(crate) path: PathBuf,
     pub(crate) dataset: Dataset,
     pub(crate) digest: String,
+    /// The digest that the file stated when it was opened. Only in an altered study is it another.
+    sealed_as: String,
     pub(crate) listings: ListingCache,
     study: Mutex<Study>,
     pub(crate) cast: Cast,
@@ -32,6 +39,10 @@ pub struct StudyInfo {
     pub credit: Option<String>,
     pub licence: Option<String>,
     pub digest: String,
+    /// Whether rules alone made the reference set of some repository.
+    pub heuristic: bool,
+    /// The repositories that are not mined yet. Their bugs are unknown, and not among `bugs`.
+    pub unmined: Vec<String>,
     pub bugs: usize,
     pub findings: usize,
     pub runs: usize,
@@ -59,6 +70,8 @@ pub struct TableState {
 pub(crate) struct Answer {
     pub request: Request,
     pub table: Table,
+    /// The rows that `table` stops short of.
+    pub left_out: usize,
     pub missing: Option<Missing>,
     pub notes: Vec<String>,
 }
@@ -74,16 +87,17 @@ pub(crate) struct Drawn {
 impl Session {
     pub fn open(path: &Path) -> Result<Self> {
         let study = open_study(path)?;
-        let facts = study.facts().with_context(|| cannot_open(path))?;
-        Self::from_parts(path, study, facts)
+        let read = study.at_one_moment(|| -> Result<_> { Ok((study.facts()?, study.stored_seals()?.digest)) });
+        let (facts, digest) = read.with_context(|| cannot_open(path))?;
+        Self::from_parts(path, study, facts, digest)
     }
 
-    pub(crate) fn from_parts(path: &Path, study: Study, facts: Facts) -> Result<Self> {
-        let digest = study.stored_seals().with_context(|| cannot_open(path))?.digest;
+    pub(crate) fn from_parts(path: &Path, study: Study, facts: Facts, digest: String) -> Result<Self> {
         let (cast, dataset) = (Cast::new(&facts.runs), Dataset::new(facts)?);
         Ok(Self {
             path: path.to_owned(),
             dataset,
+            sealed_as: digest.clone(),
             digest,
             listings: ListingCache::default(),
             study: Mutex::new(study),
@@ -106,6 +120,13 @@ impl Session {
             credit: about.credit,
             licence: about.licence,
             digest: self.digest.clone(),
+            heuristic: facts.repos.iter().any(|repo| repo.mining == Mining::Rules),
+            unmined: facts
+                .repos
+                .iter()
+                .filter(|repo| repo.mining == Mining::Due)
+                .map(|repo| repo.name.clone())
+                .collect(),
             bugs: facts.bugs.iter().filter(|bug| !bug.excluded).count(),
             findings: facts.findings.len(),
             runs: facts.runs.len(),
@@ -123,25 +144,39 @@ impl Session {
     }
 
     pub fn table_state(&self, request: &Request, job: &Job) -> Result<TableState> {
-        let Answer { table, missing, notes, .. } = self.answer(request, job)?;
+        let Answer { table, missing, notes, .. } = self.first_rows(request, MOST_SHOWN, job)?;
         Ok(TableState { table: table.printed(), missing, notes })
     }
 
-    pub(crate) fn study(&self) -> MutexGuard<'_, Study> {
-        self.study.lock().unwrap_or_else(PoisonError::into_inner)
+    /// The facts name records by their keys, which mean other records once a stage has changed the study.
+    pub(crate) fn study(&self) -> Result<MutexGuard<'_, Study>> {
+        let study = self.study.lock().unwrap_or_else(PoisonError::into_inner);
+        anyhow::ensure!(study.stored_seals()?.digest == self.sealed_as, "the study has changed since it was opened");
+        Ok(study)
     }
 
     pub(crate) fn answer(&self, request: &Request, job: &Job) -> Result<Answer> {
+        self.first_rows(request, usize::MAX, job)
+    }
+
+    pub(crate) fn first_rows(&self, request: &Request, most: usize, job: &Job) -> Result<Answer> {
         let (analysis, specs) = views::table(&request.name)?;
         let request = request.resolved(&specs)?;
         let parameters = request.parameters();
-        let (table, notes, missing) =
-            match analysis.table(&Scope::new(&self.dataset, &request.filter, &parameters, job)?) {
-                Ok((table, notes)) => (table, notes, None),
-                Err(Error::Missing(missing)) => (empty_table(analysis), Vec::new(), Some(missing)),
-                Err(error) => return Err(error.into()),
-            };
-        Ok(Answer { request, table, missing, notes })
+        let scope = Scope::new(&self.dataset, &request.filter, &parameters, job)?;
+        let ((table, mut notes, rows), missing) = match analysis.table(&scope, most) {
+            Ok(table) => (table, None),
+            Err(Error::Missing(missing)) => ((empty_table(analysis), Vec::new(), 0), Some(missing)),
+            Err(error) => return Err(error.into()),
+        };
+        notes.extend(heuristic_note(&scope).filter(|_| missing.is_none()).map(|note| note.text));
+        if rows > most {
+            let (most, rows) = (count(most), count(rows));
+            notes.push(format!(
+                "Only the first {most} of {rows} rows are shown here. An export, or probe table, has all."
+            ));
+        }
+        Ok(Answer { request, left_out: rows - table.rows.len(), table, missing, notes })
     }
 
     pub(crate) fn draw(
@@ -167,8 +202,9 @@ impl Session {
         let (page, data) = match (view.draw)(&context, &mut canvas) {
             Ok(sentence) => {
                 let caveat = context.overlay_caveat()?.map(|text| Footnote { text, is_warning: false });
+                let own = self.footnotes(&request.filter)?;
                 let footnotes: Vec<Footnote> =
-                    caveat.into_iter().chain(paper.and_then(Self::origin_note)).chain(self.origin_note()).collect();
+                    caveat.into_iter().chain(paper.and_then(Self::origin_note)).chain(own).collect();
                 let page = Page {
                     figure: Some(canvas.finish(&footnotes)),
                     sentence: Some(sentence),
@@ -186,6 +222,14 @@ impl Session {
     }
 
     /// What every figure and table has to say of where its values come from.
+    pub(crate) fn footnotes(&self, filter: &Filter) -> Result<Vec<Footnote>> {
+        Ok(self.origin_note().into_iter().chain(self.heuristic_note(filter)?).collect())
+    }
+
+    pub(crate) fn heuristic_note(&self, filter: &Filter) -> Result<Option<Footnote>> {
+        Ok(heuristic_note(&Scope::new(&self.dataset, filter, &Parameters::default(), &Job::default())?))
+    }
+
     pub(crate) fn origin_note(&self) -> Option<Footnote> {
         let about = &self.dataset.facts.about;
         match about.origin {
@@ -202,6 +246,12 @@ impl Session {
             }
         }
     }
+}
+
+fn heuristic_note(scope: &Scope) -> Option<Footnote> {
+    let repos = Some(listed(scope.repos_by_mining(Mining::Rules))).filter(|repos| !repos.is_empty())?;
+    let text = format!("Heuristic reference set: rules alone, with no model to check them, chose the bugs of {repos}.");
+    Some(Footnote { text, is_warning: true })
 }
 
 fn empty_table(analysis: &dyn AnyAnalysis) -> Table {

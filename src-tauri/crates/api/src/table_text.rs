@@ -5,17 +5,20 @@ use probe_analysis::Scope;
 use probe_analysis::tables::{BY_REPO, POOLED, ROW_MEANS};
 use probe_figures::{by_repo_matrix, typeset};
 use probe_formats::guard_formula;
+use probe_model::display::counted;
 use probe_model::{Job, Origin, Printed, Row, Table};
 use serde::Deserialize;
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::session::Answer;
+use crate::session::{Answer, MOST_SHOWN};
 use crate::views::options;
 use crate::{Missing, Request, Session};
 
 /// The columns that carry an exported table's provenance, where its format has no comments.
-pub(crate) const STAMP_COLUMNS: [&str; 3] = ["origin", "digest", "command"];
+pub(crate) const STAMP_COLUMNS: [&str; 4] = ["origin", "digest", "command", HEURISTIC.0];
+/// The column and the value that mark a table which rests on a rules-only reference set.
+pub(crate) const HEURISTIC: (&str, &str) = ("reference_set", "heuristic");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
@@ -53,11 +56,22 @@ pub struct TableText {
 }
 
 impl Session {
-    /// JSON, CSV and plain text carry the digest and the command only where `is_export`, so that
-    /// what is piped to another program can be compared between studies.
-    pub fn table_text(&self, request: &Request, format: TableFormat, is_export: bool, job: &Job) -> Result<TableText> {
-        let Answer { request, table, missing, notes } = self.answer(request, job)?;
-        Ok(TableText { text: self.spell(&table, &request, format, is_export)?, missing, notes })
+    /// A preview is what export would write, cut short where the table is very long. Otherwise JSON, CSV
+    /// and plain text carry no digest and no command, so that what is piped can be compared between studies.
+    pub fn table_text(&self, request: &Request, format: TableFormat, is_preview: bool, job: &Job) -> Result<TableText> {
+        let Answer { request, table, left_out, missing, notes } =
+            self.first_rows(request, if is_preview { MOST_SHOWN } else { usize::MAX }, job)?;
+        let mut text = self.spell(&table, &request, format, is_preview)?;
+        if left_out > 0 {
+            text =
+                format!("[This preview leaves out the last {}. The file has all.]\n{text}", counted(left_out, "row"));
+        }
+        Ok(TableText { text, missing, notes })
+    }
+
+    pub(crate) fn exported_text(&self, request: &Request, format: TableFormat, job: &Job) -> Result<TableText> {
+        let Answer { request, table, missing, notes, .. } = self.answer(request, job)?;
+        Ok(TableText { text: self.spell(&table, &request, format, true)?, missing, notes })
     }
 
     pub(crate) fn provenance(&self, command: &str) -> String {
@@ -87,10 +101,11 @@ impl Session {
         is_export: bool,
     ) -> Result<String> {
         let (origin, command) = (self.dataset.facts.about.origin, request.command("table", "STUDY", &[]));
-        let (footnotes, provenance) = (Vec::from_iter(self.origin_note()), self.provenance(&command));
+        let (footnotes, provenance) = (self.footnotes(&request.filter)?, self.provenance(&command));
         let stamps = if is_export { 3 } else { usize::from(origin == Origin::Simulated) };
-        let stamp: Vec<(&str, &str)> =
+        let mut stamp: Vec<(&str, &str)> =
             STAMP_COLUMNS.into_iter().zip([origin.as_str(), &self.digest, &command]).take(stamps).collect();
+        stamp.extend(self.heuristic_note(&request.filter)?.map(|_| HEURISTIC));
         Ok(match format {
             TableFormat::Text if is_export => format!(
                 "{}{}\n",

@@ -23,6 +23,12 @@ pub struct Facts {
     pub duplicates: Vec<(u32, u32)>,
     pub votes: Vec<Vote>,
     pub commits: Vec<Commit>,
+    /// The ids of `bugs` and of `findings`, in their order.
+    pub bug_ids: Vec<Box<str>>,
+    pub finding_ids: Vec<Box<str>>,
+    pub filterings: Vec<Filtering>,
+    pub candidates: Vec<Candidate>,
+    pub funnel: Vec<Passage>,
     /// The family of each category that has one.
     pub families: IndexMap<String, String>,
     pub labels: IndexSet<String>,
@@ -50,6 +56,21 @@ pub struct Repo {
     pub lines: Option<usize>,
     pub passes: Option<usize>,
     pub tests: Option<usize>,
+    pub mining: Mining,
+    /// Whether it was mined without the issues and pull requests that its commits link to.
+    pub lacks_links: bool,
+}
+
+/// Where a repository's reference bugs come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mining {
+    #[default]
+    Imported,
+    /// It was added and its mining has not ended, so its bugs are unknown.
+    Due,
+    /// By rules alone, which makes its reference set a heuristic one.
+    Rules,
+    Model,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -99,6 +120,8 @@ pub struct Bug {
     pub fix_index: Option<usize>,
     pub fix_time: Option<String>,
     pub excluded: bool,
+    /// Whether some false-positive auditor doubts it.
+    pub flagged: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -149,4 +172,42 @@ pub struct Commit {
     pub key: u32,
     pub repo: u32,
     pub time: Option<String>,
+}
+
+/// A run has been through the filter on a repository.
+#[derive(Clone, Debug)]
+pub struct Filtering {
+    pub run: u32,
+    pub repo: u32,
+    pub thresholds: Option<String>,
+}
+
+pub const SIGNALS: [&str; 6] = ["line_overlap", "full_text", "description", "snippet_tokens", "identifiers", "calls"];
+
+/// A finding and a bug that passed the filter.
+#[derive(Clone, Copy, Debug)]
+pub struct Candidate {
+    pub finding: u32,
+    pub bug: u32,
+    /// In the order of [`SIGNALS`].
+    pub signals: [Option<f64>; 6],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Fate {
+    Failed,
+    Dropped,
+    Kept,
+}
+
+/// What one step of mining did with one commit or candidate bug.
+#[derive(Clone, Copy, Debug)]
+pub struct Passage {
+    /// The key under which the store holds the rest of the record.
+    pub key: u32,
+    pub repo: u32,
+    /// One of [`crate::schema::FUNNEL_STEPS`].
+    pub step: &'static str,
+    pub fate: Fate,
+    pub ground: Option<LabelId>,
 }

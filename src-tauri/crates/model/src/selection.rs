@@ -7,6 +7,8 @@ pub enum RecordKind {
     Bug,
     Finding,
     Commit,
+    /// A row of the funnel.
+    Passage,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -107,5 +109,18 @@ pub enum Selection {
     },
     Combination {
         configs: Vec<String>,
+    },
+    /// The bugs that the filter leaves within a configuration's reach, and the others.
+    Candidates {
+        config: String,
+    },
+    /// What a stage of the funnel dropped, failed on and kept.
+    Funnel {
+        stage: String,
+    },
+    /// Every finding of some runs in one repository, scored or not.
+    Findings {
+        repo: String,
+        run_ids: Vec<String>,
     },
 }

@@ -6,9 +6,10 @@
 use indexmap::IndexSet;
 use probe_model::About;
 use probe_model::facts::{
-    Bug, Commit, Coverage, Facts, Finding, Grade, Judgement, LabelId, Labels, MatchVerdict, Repo, Run, Vote,
+    Bug, Candidate, Commit, Coverage, Facts, Fate, Filtering, Finding, Grade, Judgement, LabelId, Labels, MatchVerdict,
+    Mining, Passage, Repo, Run, SIGNALS, Vote,
 };
-use probe_model::schema::RESULTS_PREFIX;
+use probe_model::schema::{FUNNEL_STEPS, RESULTS_PREFIX};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OptionalExtension};
 
@@ -34,7 +35,8 @@ pub(crate) fn store_checksum(connection: &Connection) -> Result<()> {
     Ok(())
 }
 
-/// A migration that changes what is read here has to store the checksum anew.
+/// A migration that changes what is read here has to store the checksum anew. One that only adds a
+/// table need not, as an empty table adds nothing to the checksum.
 fn read(connection: &Connection) -> Result<(Facts, String)> {
     let about = about(connection)?;
     let mut reader = Reader { connection, checksum: crc32fast::Hasher::new() };
@@ -58,6 +60,7 @@ fn read(connection: &Connection) -> Result<(Facts, String)> {
             lines: cells.count()?,
             passes: cells.count()?,
             tests: cells.count()?,
+            ..Repo::default()
         })
     })?;
     let runs = reader.table(
@@ -99,6 +102,7 @@ fn read(connection: &Connection) -> Result<(Facts, String)> {
             fix_index: cells.count()?,
             fix_time: cells.string()?,
             excluded: cells.flag()?,
+            flagged: false,
         })
     })?;
     let findings =
@@ -161,14 +165,64 @@ fn read(connection: &Connection) -> Result<(Facts, String)> {
         commits,
         families: families.into_iter().flatten().collect(),
         labels: names,
-        results: Default::default(),
+        ..Facts::default()
     };
     reader.table("results", "table_name, json", |cells| {
         let name = cells.text()?.trim_start_matches(RESULTS_PREFIX).to_owned();
         facts.results.entry(name).or_default().push(serde_json::from_str(cells.text()?)?);
         Ok(())
     })?;
+    read_mining(&mut reader, &mut facts, &repo_ids, &bug_ids)?;
+
+    facts.filterings = reader.table("filters", "run_id, repo, thresholds", |cells| {
+        let (run, repo) = (run_ids.find(cells.text()?)?, repo_ids.find(cells.text()?)?);
+        Ok(Filtering { run, repo, thresholds: cells.string()? })
+    })?;
+    facts.candidates = reader.table("candidates", &format!("finding_id, bug_id, {}", SIGNALS.join(", ")), |cells| {
+        let (finding, bug, mut signals) = (finding_ids.find(cells.text()?)?, bug_ids.find(cells.text()?)?, [None; 6]);
+        for signal in &mut signals {
+            *signal = cells.number()?;
+        }
+        Ok(Candidate { finding, bug, signals })
+    })?;
+    (facts.bug_ids, facts.finding_ids) = (Vec::from_iter(bug_ids.ids), Vec::from_iter(finding_ids.ids));
     Ok((facts, format!("{:08x}", reader.checksum.finalize())))
+}
+
+fn read_mining(reader: &mut Reader, facts: &mut Facts, repo_ids: &Ids, bug_ids: &Ids) -> Result<()> {
+    reader.table("sources", "repo, method, links", |cells| {
+        let index = repo_ids.find(cells.text()?)?;
+        let repo = &mut facts.repos[index as usize];
+        repo.mining = match cells.string()?.as_deref() {
+            Some("rules") => Mining::Rules,
+            Some(_) => Mining::Model,
+            None if facts.bugs.iter().any(|bug| bug.repo == index) => Mining::Imported,
+            None => Mining::Due,
+        };
+        repo.lacks_links = cells.string()?.as_deref() == Some("none");
+        Ok(())
+    })?;
+    facts.funnel = reader.table("funnel", "seq, repo, step, outcome, ground", |cells| {
+        let (key, repo, step) = (cells.key()?, repo_ids.find(cells.text()?)?, cells.text()?);
+        let known = FUNNEL_STEPS.iter().find(|known| **known == step);
+        Ok(Passage {
+            key,
+            repo,
+            step: known.ok_or_else(|| Error::Damaged(format!("the funnel has no step {step:?}")))?,
+            fate: match cells.text()? {
+                "kept" => Fate::Kept,
+                "dropped" => Fate::Dropped,
+                _ => Fate::Failed,
+            },
+            ground: cells.label(&mut facts.labels)?,
+        })
+    })?;
+    reader.table("flags", "bug_id, verdict", |cells| {
+        let bug = bug_ids.find(cells.text()?)?;
+        facts.bugs[bug as usize].flagged |= cells.text()? == "flagged";
+        Ok(())
+    })?;
+    Ok(())
 }
 
 struct Reader<'a> {

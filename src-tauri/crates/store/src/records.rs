@@ -1,11 +1,11 @@
 //! Reading single records with their prose, for people to look at.
 
-use probe_model::schema::{self, TableSpec};
+use probe_model::schema::TableSpec;
 use probe_model::{RecordKind, Row, SortColumn};
 use rusqlite::Params;
 
 use crate::layout::{each_row, joined};
-use crate::study::strings;
+use crate::query::spec;
 use crate::{Error, Result, Study};
 
 /// The extra columns of `matches` that say which prompt a judge was given.
@@ -27,22 +27,19 @@ pub struct PersonEdit {
     pub reasoning: Option<String>,
 }
 
-fn spec(name: &str) -> &'static TableSpec<'static> {
-    schema::table(name).expect("the name is an exchange table's")
-}
-
 /// The table of a kind of record, and its id column.
 fn home(kind: RecordKind) -> (&'static TableSpec<'static>, &'static str) {
     match kind {
         RecordKind::Bug => (spec("bugs"), "bug_id"),
         RecordKind::Finding => (spec("findings"), "finding_id"),
         RecordKind::Commit => (spec("commits"), "fix_index"),
+        RecordKind::Passage => (spec("funnel"), "item"),
     }
 }
 
 impl Study {
     pub fn record(&self, kind: RecordKind, key: u32) -> Result<Row> {
-        let row = self.rows(home(kind).0, "seq = ?", [key])?.pop();
+        let row = self.rows_where(home(kind).0, "seq = ?", [key])?.pop();
         row.ok_or_else(|| Error::Damaged(format!("record {key} of {} is missing", home(kind).0.name)))
     }
 
@@ -53,14 +50,14 @@ impl Study {
         let condition = format!("{own_id} = (SELECT {own_id} FROM {} WHERE seq = ?)", own.name);
         let mut key_of =
             self.connection.prepare_cached(&format!("SELECT seq FROM {} WHERE {other_id} = ?", other.name))?;
-        let rows = self.rows(spec("matches"), &condition, [key])?.into_iter();
+        let rows = self.rows_where(spec("matches"), &condition, [key])?.into_iter();
         rows.map(|row| Ok(Judged { other: key_of.query_row([row[other_id].as_str()], |key| key.get(0))?, row }))
             .collect()
     }
 
     /// The verdicts of the panel and of people on whether a finding is real.
     pub fn votes(&self, finding_key: u32) -> Result<Vec<Row>> {
-        self.rows(spec("verdicts"), "finding_id = (SELECT finding_id FROM findings WHERE seq = ?)", [finding_key])
+        self.rows_where(spec("verdicts"), "finding_id = (SELECT finding_id FROM findings WHERE seq = ?)", [finding_key])
     }
 
     /// The keys of the bugs or findings whose text holds every word of `search`, in ascending `order`.
@@ -116,8 +113,10 @@ impl Study {
         Ok(edits.collect::<rusqlite::Result<_>>()?)
     }
 
-    pub fn excluded_bugs(&self) -> Result<Vec<String>> {
-        strings(&self.connection, "SELECT bug_id FROM bugs WHERE excluded ORDER BY seq")
+    /// Each run that has records which were kept aside, with their number.
+    pub fn rejects_by_run(&self) -> Result<Vec<(String, u32)>> {
+        let mut statement = self.connection.prepare("SELECT run_id, count(*) FROM rejects GROUP BY 1 ORDER BY 1")?;
+        Ok(statement.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect::<rusqlite::Result<_>>()?)
     }
 
     /// Each run with each prompt that its matches name in an extra column.
@@ -133,7 +132,7 @@ impl Study {
             .collect::<rusqlite::Result<_>>()?)
     }
 
-    fn rows(&self, table: &TableSpec, condition: &str, parameters: impl Params) -> Result<Vec<Row>> {
+    fn rows_where(&self, table: &TableSpec, condition: &str, parameters: impl Params) -> Result<Vec<Row>> {
         let mut rows = Vec::new();
         each_row(&self.connection, table, condition, parameters, |row| {
             rows.push(row);

@@ -6,7 +6,7 @@ use probe_model::results::MonthlyFixes;
 use probe_stats::ratio;
 
 use crate::analysis::Notes;
-use crate::{Analysis, Error, Result, Scope};
+use crate::{Analysis, Error, Result, Scope, remedies};
 
 pub static FIX_ACTIVITY: Analysis<MonthlyFixes> =
     Analysis::new("fix-activity", "Bug-fixing commits by month", activity).of_reference_set();
@@ -38,7 +38,7 @@ fn activity(scope: &Scope, notes: &mut Notes) -> Result<Vec<MonthlyFixes>> {
     let span = span.ok_or_else(|| {
         Error::missing(
             "The study has no dated bug-fixing commits in view.",
-            "Import it with a commits table that has a time column.",
+            format!("{} An imported study needs a commits table with a time column.", remedies::MINE),
         )
     })?;
     notes.extend((undated > 0).then(|| format!("Left out, with no time: {}.", counted(undated, "commit"))));

@@ -12,7 +12,7 @@ use probe_stats::ratio;
 use crate::analysis::Notes;
 use crate::scope::Config;
 use crate::tally::Tallies;
-use crate::{Analysis, Error, Result, Scope};
+use crate::{Analysis, Error, Result, Scope, remedies};
 
 pub static COMPARE: Analysis<PairOutcome> =
     Analysis::new("compare", "Bugs found by both, by one and by neither", compare);
@@ -25,7 +25,7 @@ pub static BUDGET: Analysis<Combination> = Analysis::new("budget", "The best com
 pub(super) fn needs_two_configs() -> Error {
     Error::missing(
         "This needs two configurations that are scored on every repository in view.",
-        "Import more runs, or filter to the repositories that the configurations share.",
+        "Filter to the repositories that the configurations share, or add runs with probe add-run and score them with probe match.",
     )
 }
 
@@ -57,9 +57,9 @@ fn pair<'s, 'a>(scope: &'s Scope<'a>) -> Result<[&'s Config<'a>; 2]> {
             crate::scope::check_known("configuration", [name], || scope.dataset.configs())?;
             scope.config(name)
         }
-        None => others.pop().ok_or_else(|| {
-            Error::missing("There is only one configuration in view.", "Import another run, or widen the filter.")
-        }),
+        None => {
+            others.pop().ok_or_else(|| Error::missing("There is only one configuration in view.", remedies::MORE_RUNS))
+        }
     };
     Ok([pick(asked[0])?, pick(asked[1])?])
 }
@@ -206,10 +206,7 @@ fn budget(scope: &Scope, notes: &mut Notes) -> Result<Vec<Combination>> {
         .map(|(name, _)| *name)
         .collect();
     let Some(cheapest) = teams.by_cost.first().and_then(|team| team.cost) else {
-        return Err(Error::missing(
-            "No run in view has both a cost and a match.",
-            "Import runs with cost_usd, and coverage with cost_usd to filter by repository.",
-        ));
+        return Err(Error::missing("No run in view has both a cost and a match.", remedies::COST));
     };
     notes.extend((!unpriced.is_empty()).then(|| format!("Left out, with no known cost: {}.", listed(unpriced))));
     let limit = scope.parameters.budget_usd.unwrap_or(f64::INFINITY) + 1e-9;

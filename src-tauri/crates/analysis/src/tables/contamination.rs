@@ -8,7 +8,7 @@ use probe_stats::rank_test::{self, Stratum, holm};
 
 use crate::analysis::Notes;
 use crate::dataset::distinct;
-use crate::{Analysis, Error, Result, Scope};
+use crate::{Analysis, Error, Result, Scope, remedies};
 
 pub static CONTAMINATION: Analysis<RankTest> =
     Analysis::new("contamination", "Fix-rank permutation tests", contamination);
@@ -55,7 +55,7 @@ fn cutoffs(scope: &Scope, notes: &mut Notes) -> Result<Vec<Cutoff>> {
         models.entry((run.model_or_config(), run.knowledge_cutoff.as_ref())).or_insert(run);
     }
     if models.is_empty() {
-        return Err(Error::missing("There are no runs in view.", "Import runs with a knowledge_cutoff column."));
+        return Err(Error::missing("There are no runs in view.", remedies::ADD_RUN));
     }
     note_untestable(models.values().copied(), &windows, notes);
     let row = |run: &Run| Cutoff {
@@ -93,7 +93,7 @@ fn contamination(scope: &Scope, notes: &mut Notes) -> Result<Vec<RankTest>> {
     if placed.iter().all(Vec::is_empty) {
         return Err(Error::missing(
             "No bug in view has a place in its repository's order of fixes.",
-            "Import the bugs with a fix_index column.",
+            format!("{} Imported bugs need a fix_index column.", remedies::MINE),
         ));
     }
     notes.extend((unplaced > 0).then(|| format!("Left out, with no fix position: {}.", counted(unplaced, "bug"))));

@@ -4,7 +4,7 @@ use probe_stats::correlation::{kendall_w, pearson, spearman};
 use super::by_repo::complete_configs;
 use super::{BY_REPO, LEADERBOARD, ROW_MEANS};
 use crate::analysis::Notes;
-use crate::{Analysis, Error, Result, Scope};
+use crate::{Analysis, Error, Result, Scope, remedies};
 
 pub static CORRELATIONS: Analysis<Correlation> = Analysis::new("correlations", "Correlations", correlations).derived();
 
@@ -62,7 +62,7 @@ fn correlations(scope: &Scope, notes: &mut Notes) -> Result<Vec<Correlation>> {
         4 => {
             return Err(Error::missing(
                 "A correlation needs three repositories or three configurations that differ.",
-                "Widen the filter, or import more runs.",
+                remedies::MORE_RUNS,
             ));
         }
         _ => notes

@@ -7,7 +7,7 @@ use probe_stats::ratio;
 
 use crate::analysis::Notes;
 use crate::clusters::Repeated;
-use crate::{Analysis, Error, Result, Scope};
+use crate::{Analysis, Error, Result, Scope, remedies};
 
 pub static DISCOVERY: Analysis<DiscoveryFit> = Analysis::new("discovery", "Models of repeated discovery", discovery);
 pub static SPECTRUM: Analysis<DiscoveryCount> =
@@ -42,7 +42,7 @@ fn fitted<'a>(scope: &Scope<'a>, notes: &mut Notes) -> Result<Vec<Fitted<'a>>> {
         }
     }
     if all.is_empty() {
-        return Err(Error::missing(reasons.join(" "), "Import more repeats, or widen the filter."));
+        return Err(Error::missing(reasons.join(" "), remedies::REPEATS));
     }
     notes.extend(reasons);
     Ok(all)

@@ -7,7 +7,7 @@ use super::like_for_like::{LIKE_FOR_LIKE, common_repos};
 use crate::analysis::Notes;
 use crate::scope::Config;
 use crate::tally::Tallies;
-use crate::{Analysis, Error, Result, Scope};
+use crate::{Analysis, Error, Result, Scope, remedies};
 
 pub static LEADERBOARD: Analysis<Score> = Analysis::new("leaderboard", "Leaderboard", leaderboard).derived();
 pub static RUNS: Analysis<RunScore> = Analysis::new("runs", "Runs", runs).derived();
@@ -37,7 +37,10 @@ fn leaderboard(scope: &Scope, notes: &mut Notes) -> Result<Vec<Score>> {
         Some(rows.iter().filter_map(failures).sum::<usize>()).filter(|&total| total > 0)
     };
     if let Some(failed) = total(|row| row.failed_judgements) {
-        notes.push(format!("The judge failed on {}; a failure is no match.", counted(failed, "pair")));
+        notes.push(format!(
+            "The judge failed on {}. A failure is undecided, so the scores that it touches are lower bounds.",
+            counted(failed, "pair")
+        ));
     }
     if let Some(failed) = total(|row| row.failed_passes) {
         notes.push(format!("Failed audit passes: {}. Their files' bugs still count against recall.", count(failed)));
@@ -118,7 +121,7 @@ fn runs(scope: &Scope, _: &mut Notes) -> Result<Vec<RunScore>> {
     };
     let rows: Vec<RunScore> = scope.runs().map(row).collect();
     if rows.is_empty() {
-        return Err(Error::missing("There are no runs in view.", "Import the study again with a findings table."));
+        return Err(Error::missing("There are no runs in view.", remedies::ADD_RUN));
     }
     Ok(rows)
 }

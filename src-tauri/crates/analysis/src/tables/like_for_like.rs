@@ -109,7 +109,7 @@ fn harness(scope: &Scope, notes: &mut Notes) -> Result<Vec<HarnessScore>> {
     if rows.is_empty() {
         return Err(Error::missing(
             "No model in view was run under two harnesses on the same repositories.",
-            "Import runs that share a model and an effort, and differ in config and harness.",
+            "Add runs that share a model and an effort, and differ in config and harness, with probe add-run or on the Pipeline screen.",
         ));
     }
     Ok(rows)

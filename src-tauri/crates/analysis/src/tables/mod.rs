@@ -2,10 +2,12 @@
 
 pub(crate) mod activity;
 mod by_repo;
+pub(crate) mod candidates;
 pub(crate) mod compare;
 mod contamination;
 mod correlations;
 mod discovery;
+pub(crate) mod funnel;
 mod leaderboard;
 pub(crate) mod like_for_like;
 pub(crate) mod pool;
@@ -17,10 +19,12 @@ pub(crate) mod validity;
 
 pub use activity::FIX_ACTIVITY;
 pub use by_repo::{BY_REPO, POOLED, ROW_MEANS};
+pub use candidates::{CANDIDATES, RECALL_BOUND};
 pub use compare::{BUDGET, COMBINATIONS, COMPARE, REACH, UNIQUE};
 pub use contamination::{CONTAMINATION, CUTOFFS};
 pub use correlations::CORRELATIONS;
 pub use discovery::{DISCOVERY, GROWTH, SPECTRUM, UNION_BOUND};
+pub use funnel::{DROPS, FUNNEL};
 pub use leaderboard::{LEADERBOARD, RUNS};
 pub use like_for_like::{HARNESS, LIKE_FOR_LIKE, common_repos};
 pub use pool::{BUG_POOL, FIX_POSITIONS, HELD_OUT, POOL_PARAMETERS};

@@ -74,7 +74,7 @@ impl Pool {
                 format!(
                     "No repository in view has {FEWEST_BUGS} bugs with a known place among its fixes, which a fit needs."
                 ),
-                "Import bugs with fix_index and repos with fix_commits and window_months, or widen the filter.",
+                "Widen the filter, mine a longer window with probe add-repo and probe mine, or import bugs with fix_index and repos with fix_commits and window_months.",
             ));
         }
         let full =

@@ -11,7 +11,7 @@ use crate::analysis::Notes;
 use crate::clusters::{Repeated, require_repeats};
 use crate::scope::Config;
 use crate::tally::{Tallies, Tally};
-use crate::{Analysis, Error, Result, Scope};
+use crate::{Analysis, Error, Result, Scope, remedies};
 
 pub static ENSEMBLE: Analysis<EnsemblePoint> = Analysis::new("ensemble", "Ensembles of repeated runs", ensemble);
 pub static RERUNS: Analysis<RerunSpread> = Analysis::new("reruns", "Spread and overlap of reruns", reruns);
@@ -135,7 +135,7 @@ fn overlap(scope: &Scope, notes: &mut Notes) -> Result<Vec<TypeOverlap>> {
     if rows.is_empty() {
         return Err(Error::missing(
             format!("No bug type in view has {FEWEST_OF_TYPE} reference bugs and {FEWEST_OF_TYPE} findings a run."),
-            "Widen the filter, or import bugs and findings with a category column.",
+            remedies::CLASSIFY,
         ));
     }
     if rows.iter().any(|row| row.ratio.is_none()) {

@@ -1,3 +1,5 @@
+use probe_model::display::listed;
+use probe_model::facts::Mining;
 use probe_model::results::{RepoSize, RepoStatistic};
 use probe_stats::mean;
 
@@ -8,8 +10,16 @@ pub static REPOS: Analysis<RepoSize> = Analysis::new("repos", "Repositories", re
 pub static REPO_SUMMARY: Analysis<RepoStatistic> =
     Analysis::new("repo-summary", "Repositories in summary", summary).derived();
 
-fn repos(scope: &Scope, _: &mut Notes) -> Result<Vec<RepoSize>> {
+pub(super) fn note_unmined(scope: &Scope, notes: &mut Notes) {
+    let unmined = scope.repos_by_mining(Mining::Due);
+    notes.extend(
+        (!unmined.is_empty()).then(|| format!("Not mined yet, so their bugs are unknown: {}.", listed(unmined))),
+    );
+}
+
+fn repos(scope: &Scope, notes: &mut Notes) -> Result<Vec<RepoSize>> {
     scope.require_repos()?;
+    note_unmined(scope, notes);
     let mut bugs = vec![0; scope.facts.repos.len()];
     scope.bugs().for_each(|(_, bug)| bugs[bug.repo as usize] += 1);
     let row = |&index: &u32| {
@@ -24,7 +34,7 @@ fn repos(scope: &Scope, _: &mut Notes) -> Result<Vec<RepoSize>> {
             tests: repo.tests,
             commits: repo.commits,
             fix_commits: super::pool::fix_commits(scope, index),
-            bugs: Some(bugs[index as usize]),
+            bugs: (repo.mining != Mining::Due).then_some(bugs[index as usize]),
         }
     };
     Ok(scope.repos.iter().map(row).collect())

@@ -11,7 +11,7 @@ use probe_stats::{jensen_shannon, mean, ratio};
 
 use crate::analysis::Notes;
 use crate::frames::{Source, UNSET};
-use crate::{Analysis, Error, Result, Scope};
+use crate::{Analysis, Error, Result, Scope, remedies};
 
 pub static TAXONOMY: Analysis<Gap> =
     Analysis::new("taxonomy", "Bug types", |scope, notes| gaps(scope, Dimension::Category, notes));
@@ -80,13 +80,12 @@ fn distributions<'a>(scope: &Scope<'a>, dimension: Dimension, notes: &mut Notes)
     agents.retain(|_, counts| !counts.is_empty());
 
     if human.is_empty() && agents.is_empty() {
-        let remedy = format!("Import the study with a {column} column in bugs and findings, or widen the filter.");
-        return Err(Error::missing(format!("No bug or finding in view has a {noun}."), remedy));
+        return Err(Error::missing(format!("No bug or finding in view has a {noun}."), remedies::CLASSIFY));
     }
     if agents.is_empty() {
         notes.push(match configs.len() {
             0 => "No run is scored on every repository in view, so only the reference set is shown.".to_owned(),
-            _ => format!("The findings have no {noun}s, so only the reference set is shown. Import them with a {column} column to compare."),
+            _ => format!("The findings have no {noun}s, so only the reference set is shown. To compare, run probe classify or import them with a {column} column."),
         });
     } else if !without.is_empty() {
         notes.push(format!("Left out, as none of their findings has a {noun}: {}.", listed(without)));
@@ -157,7 +156,7 @@ fn families(scope: &Scope, notes: &mut Notes) -> Result<Vec<Gap>> {
     if types.iter().all(|row| row.family.is_none()) {
         return Err(Error::missing(
             "The study's bug types are not grouped into families.",
-            "Import it with a taxonomy table that gives each category a family.",
+            "Induce types and families with probe classify --induce, or import a taxonomy table that gives each category a family.",
         ));
     }
     if !scope.is_published() {
@@ -192,7 +191,7 @@ fn divergence(scope: &Scope, notes: &mut Notes) -> Result<Vec<Distance>> {
             0 => super::no_complete_run(),
             _ => Error::missing(
                 "The findings in view have no types, so there is no distribution to set against the reference set's.",
-                "Import the findings with a category column.",
+                remedies::CLASSIFY,
             ),
         });
     }

@@ -148,7 +148,7 @@ fn extrapolation(scope: &Scope, notes: &mut Notes) -> Result<Vec<Extrapolation>>
     let (lowest, highest) = ceilings().reduce(f64::min).zip(ceilings().reduce(f64::max)).ok_or_else(|| {
         Error::missing(
             "The bug pool has no ten-year total to extrapolate to.",
-            "Import the repositories with window_months.",
+            "Import the repositories with window_months, which probe add-repo measures for those that it adds.",
         )
     })?;
     let converged = Some(pool.iter().all(|fit| fit.converged != Some(false)));

@@ -73,20 +73,21 @@ impl Session {
     }
 
     pub fn summaries(&self, query: &ListQuery, group: usize, offset: usize, limit: usize) -> Result<Vec<Summary>> {
-        let (arranged, study) = (self.arranged(query)?, self.study());
+        let (arranged, study) = (self.arranged(query)?, self.study()?);
         let Some((entries, info)) = arranged.entries.get(group).zip(arranged.listing.groups.get(group)) else {
             return Ok(Vec::new());
         };
         let summary = |entry: &Entry| {
             let (label, of_runs) = &arranged.origins[entry.group];
+            let summary = self.summary(info.kind, entry.key, &study.record(info.kind, entry.key)?);
             let status = match (*of_runs, entry.times) {
                 (2.., times @ 1..) => format!("In {times} of {of_runs} runs"),
                 (1.., 0) => "Missed".to_owned(),
                 (1, _) if info.kind == RecordKind::Bug => "Found".to_owned(),
                 _ if matches!(query.source, ListSource::All { .. }) => label.clone(),
-                _ => String::new(),
+                _ => return Ok(summary),
             };
-            Ok(Summary { status, ..self.summary(info.kind, entry.key, &study.record(info.kind, entry.key)?) })
+            Ok(Summary { status, ..summary })
         };
         entries.iter().skip(offset).take(limit.min(MOST_ROWS)).map(summary).collect()
     }
@@ -130,7 +131,7 @@ impl Session {
         for kind in [RecordKind::Bug, RecordKind::Finding] {
             if (order.is_some() || !query.search.trim().is_empty()) && lists.iter().any(|list| list.1 == kind) {
                 let places: HashMap<u32, usize> =
-                    self.study().find(kind, &query.search, order)?.into_iter().zip(0..).collect();
+                    self.study()?.find(kind, &query.search, order)?.into_iter().zip(0..).collect();
                 for (_, _, entries) in lists.iter_mut().filter(|list| list.1 == kind) {
                     entries.retain(|entry| places.contains_key(&entry.key));
                     entries.sort_by_cached_key(|entry| places[&entry.key]);

@@ -12,16 +12,24 @@ use std::io;
 use anyhow::Result;
 use code::Snippets;
 use indexmap::IndexSet;
-use names::{Aliases, Names};
+use names::{Aliases, Names, without_trailers};
 use probe_model::display::listed;
-use probe_model::schema::{self, Kind, RESULTS_PREFIX};
+use probe_model::schema::{self, Kind, LEDGER, QUOTED_COLUMNS, RESULTS_PREFIX};
 use probe_model::{About, Origin, Row, Sink};
 use probe_store::{PROMPT_COLUMNS, Study};
 use serde::Deserialize;
 use serde_json::Value;
 use ts_rs::TS;
 
+use crate::records::diff;
 use crate::views;
+
+/// These can lead to the authors in ways that no alias hides: a private host, the hours that they work, the
+/// accounts that filed an issue, and whatever a record holds that could not be read.
+const TELLING_COLUMNS: [(&str, &str); 4] =
+    [("sources", "url"), ("attempts", "time"), ("links", "linked"), ("rejects", "record")];
+/// The extra columns in which mining says how it came by a bug. An imported bug's could hold anything.
+const MINING_COLUMNS: [&str; 3] = ["method", "anchored_by", "szz"];
 
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 pub struct Redaction {
@@ -36,16 +44,27 @@ impl Redaction {
         self.without_code || self.anonymous
     }
 
+    /// Whether a column that the format defines is emptied.
+    fn leaves_out(&self, table: &str, column: &str) -> bool {
+        let is_quoted = QUOTED_COLUMNS.contains(&(table, column));
+        is_quoted && LEDGER.contains(&table)
+            || self.without_code && (is_quoted || column == "code_snippet")
+            || self.anonymous && TELLING_COLUMNS.contains(&(table, column))
+    }
+
     /// Sends the study's rows on, redacted. Returns what it now says of itself, and what was removed.
     pub(crate) fn send(&self, study: &Study, sink: &mut dyn Sink) -> Result<(About, Vec<String>)> {
         let mut about = study.about()?;
         let names = self.anonymous.then(|| Names::new(&self.names, about.credit.as_deref()));
-        let mut survey = Survey { names, snippets: self.without_code.then(Snippets::default) };
+        let mut survey = Survey { names, snippets: self.without_code.then(Snippets::default), mined: BTreeSet::new() };
         study.send(&mut survey)?;
         survey.push("study.json", serde_json::from_value(serde_json::to_value(&about)?)?)?;
 
         let mut redactor = Redactor {
+            redaction: self,
             sink,
+            mined: survey.mined,
+            emptied: BTreeSet::new(),
             aliases: survey.names.map(Aliases::new).transpose()?,
             snippets: survey.snippets,
             identities: HashMap::new(),
@@ -61,6 +80,9 @@ impl Redaction {
         let mut notes = Vec::from_iter(
             (!redactor.dropped.is_empty()).then(|| format!("left out the extra columns {}", listed(&redactor.dropped))),
         );
+        notes.extend((!redactor.emptied.is_empty()).then(|| {
+            format!("emptied the columns {}", Vec::from_iter(redactor.emptied.iter().map(String::as_str)).join(", "))
+        }));
         if let Some(aliases) = &redactor.aliases {
             // A title is often the name of its authors' folder.
             (about.title, about.credit) = ("Anonymous study".to_owned(), None);
@@ -79,6 +101,8 @@ impl Redaction {
 struct Survey {
     names: Option<Names>,
     snippets: Option<Snippets>,
+    /// The repositories whose bugs were mined.
+    mined: BTreeSet<String>,
 }
 
 impl Sink for Survey {
@@ -86,10 +110,22 @@ impl Sink for Survey {
         Ok(())
     }
 
-    fn push(&mut self, _: &str, row: Row) -> io::Result<()> {
-        self.names.iter_mut().for_each(|names| names.survey(&row));
-        if let Some((snippets, snippet)) = self.snippets.as_mut().zip(row.get("code_snippet").and_then(Value::as_str)) {
-            snippets.add(snippet);
+    fn push(&mut self, table: &str, mut row: Row) -> io::Result<()> {
+        let text = |column: &str| row.get(column).and_then(Value::as_str);
+        if let Some(snippets) = &mut self.snippets {
+            text("code_snippet").into_iter().for_each(|snippet| snippets.add(snippet));
+            // The reasons that mining gives can quote any line of a fix.
+            let fix = text("diff").filter(|_| table == "fixes").into_iter().flat_map(diff::lines);
+            fix.filter(diff::DiffLine::is_code).for_each(|line| snippets.add(&line.text));
+        }
+        self.mined.extend(text("repo").filter(|_| table == "sources" && text("method").is_some()).map(str::to_owned));
+        if let Some(names) = &mut self.names {
+            text("person").filter(|_| table == "exclusions").into_iter().for_each(|person| names.add(person));
+            // A home folder in other people's code or writing is no author's, and its name may be a common word.
+            row.retain(|column, _| {
+                column == "fault" || table == "rejects" || !QUOTED_COLUMNS.contains(&(table, column))
+            });
+            names.survey(&row);
         }
         Ok(())
     }
@@ -97,34 +133,42 @@ impl Sink for Survey {
 
 /// The second pass.
 struct Redactor<'a> {
+    redaction: &'a Redaction,
     sink: &'a mut dyn Sink,
+    mined: BTreeSet<String>,
     aliases: Option<Aliases>,
     snippets: Option<Snippets>,
     /// Each id or label that was rewritten, by what it became.
     identities: HashMap<String, String>,
     prompts: IndexSet<String>,
     dropped: BTreeSet<String>,
+    emptied: BTreeSet<String>,
 }
 
-/// The kind of a column that the format defines.
+/// The kind of a column that the format defines, or that leads from a record to its request in the ledger.
 fn kind_of(table: &str, column: &str) -> Option<Kind> {
     match table.strip_prefix(RESULTS_PREFIX) {
         Some(name) => {
             views::table(name).ok()?.0.columns().iter().any(|known| known.name == column).then_some(Kind::Label)
         }
+        None if column == "request_id" && matches!(table, "matches" | "duplicates") => Some(Kind::Id),
         None => schema::table(table)?.field(column).map(|field| field.kind),
     }
 }
 
 /// Such a column is kept as numbers, so that a reviewer still sees where the prompts differed.
 fn names_prompt(table: &str, column: &str) -> bool {
-    table == "matches" && PROMPT_COLUMNS.contains(&column.to_lowercase().as_str())
+    matches!(table, "matches" | "duplicates" | "bugs") && PROMPT_COLUMNS.contains(&column.to_lowercase().as_str())
+}
+
+fn tells_of_mining(table: &str, column: &str) -> bool {
+    table == "bugs" && MINING_COLUMNS.contains(&column)
 }
 
 impl Redactor<'_> {
     fn prose(&mut self, text: &str) -> String {
         let text = self.snippets.as_ref().map_or_else(|| text.to_owned(), |snippets| snippets.remove_from(text));
-        self.aliases.as_mut().map(|aliases| aliases.apply(&text)).unwrap_or(text)
+        self.aliases.as_mut().map(|aliases| aliases.apply(&without_trailers(&text))).unwrap_or(text)
     }
 
     fn identity(&mut self, text: &str, is_person: bool) -> String {
@@ -140,26 +184,34 @@ impl Redactor<'_> {
 
 impl Sink for Redactor<'_> {
     fn columns(&mut self, table: &str, names: &[String]) -> io::Result<()> {
-        let (kept, extra): (Vec<String>, Vec<String>) =
-            names.iter().cloned().partition(|name| kind_of(table, name).is_some() || names_prompt(table, name));
+        let (kept, extra): (Vec<String>, Vec<String>) = names.iter().cloned().partition(|name| {
+            kind_of(table, name).is_some()
+                || names_prompt(table, name)
+                || tells_of_mining(table, name) && !self.mined.is_empty()
+        });
         self.dropped.extend(extra.iter().map(|name| format!("{table}.{name}")));
         self.sink.columns(table, &kept)
     }
 
     fn push(&mut self, table: &str, row: Row) -> io::Result<()> {
         let is_by_person = row.get("source").is_some_and(|source| source == "person");
+        let is_mined = row.get("repo").and_then(Value::as_str).is_some_and(|repo| self.mined.contains(repo));
         let mut redacted = Row::new();
         for (column, value) in row {
-            let value = match (kind_of(table, &column), value.as_str()) {
+            let kind = kind_of(table, &column).or((is_mined && tells_of_mining(table, &column)).then_some(Kind::Label));
+            let value = match (kind, value.as_str()) {
                 (None, _) if names_prompt(table, &column) => {
                     format!("prompt-{}", self.prompts.insert_full(value.to_string()).0 + 1).into()
                 }
                 (None, _) => continue,
-                _ if column == "code_snippet" && self.snippets.is_some() => continue,
-                (Some(Kind::Prose), Some(text)) => self.prose(text).into(),
-                (Some(Kind::Id | Kind::Label | Kind::Path), Some(text)) => {
-                    self.identity(text, is_by_person && column == "judge").into()
+                _ if self.redaction.leaves_out(table, &column) => {
+                    self.emptied.insert(format!("{table}.{column}"));
+                    continue;
                 }
+                (Some(Kind::Prose), Some(text)) => self.prose(text).into(),
+                (Some(Kind::Id | Kind::Label | Kind::Path), Some(text)) => self
+                    .identity(text, is_by_person && column == "judge" || table == "exclusions" && column == "person")
+                    .into(),
                 _ => value,
             };
             redacted.insert(column, value);

@@ -25,6 +25,14 @@ static HOME: LazyLock<Regex> = LazyLock::new(|| {
 static EMAIL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[\w.+-]+@[A-Za-z][\w-]*(?:\.[\w-]+)*\.[A-Za-z]{2,}").expect("the pattern is valid"));
 
+static TRAILER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?im)^([ \t]*(?:[a-z-]+-by|cc|author):).*").expect("the pattern is valid"));
+
+/// A commit's message, which a bug's report may quote, names who signed, reviewed or reported it in trailers.
+pub(super) fn without_trailers(text: &str) -> String {
+    TRAILER.replace_all(text, "$1 [name removed]").into_owned()
+}
+
 fn owner<'t>(home: &Captures<'t>) -> &'t str {
     [2, 4, 5, 6].into_iter().find_map(|group| home.get(group)).map_or("", |owner| owner.as_str())
 }
@@ -65,7 +73,7 @@ impl Names {
     }
 
     /// The whole name, and each of its capitalised words.
-    fn add(&mut self, name: &str) {
+    pub fn add(&mut self, name: &str) {
         let words = name.split_whitespace().filter(|word| word.starts_with(char::is_uppercase));
         let parts = words.chain([name.trim()]).map(str::to_lowercase);
         self.0.extend(parts.filter(|part| part.chars().count() >= 3 && !COMMON_ACCOUNTS.contains(&part.as_str())));

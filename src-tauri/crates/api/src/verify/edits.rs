@@ -1,22 +1,35 @@
 //! What people changed by hand, and what that did to the scores.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use probe_analysis::tables::LEADERBOARD;
 use probe_analysis::{Dataset, Scope};
 use probe_model::display::shortened;
+use probe_model::facts::Bug;
 use probe_model::results::{Score, ScoreChange};
-use probe_model::{Filter, Job, Parameters, Printed, ResultRow, Table};
-use probe_store::PersonEdit;
+use probe_model::{Facts, Filter, Job, Parameters, Printed, ResultRow, Row, Table};
+use probe_store::{PersonEdit, Study};
+use serde_json::Value;
 
 use crate::Session;
 
-pub(super) fn find(session: &Session) -> Result<(Vec<String>, Option<Printed>)> {
-    let (verdicts, excluded) = {
-        let study = session.study();
-        (study.person_edits()?, study.excluded_bugs()?)
-    };
-    let excluded = excluded.into_iter().map(|bug| format!("{bug} is excluded from the reference set"));
-    let edits: Vec<String> = verdicts.into_iter().map(describe).chain(excluded).collect();
+const NO_REASON: &str = "no reason is recorded";
+
+pub(super) struct Edits {
+    verdicts: Vec<PersonEdit>,
+    exclusions: Vec<Row>,
+}
+
+impl Edits {
+    pub fn read(study: &Study) -> Result<Self> {
+        Ok(Self { verdicts: study.person_edits()?, exclusions: study.rows("exclusions", &[])? })
+    }
+}
+
+pub(super) fn find(session: &Session, edits: Edits) -> Result<(Vec<String>, Option<Printed>)> {
+    let exclusions = exclusions(&session.dataset.facts, &edits.exclusions);
+    let edits: Vec<String> = edits.verdicts.into_iter().map(describe).chain(exclusions).collect();
     if edits.is_empty() {
         return Ok((edits, None));
     }
@@ -53,4 +66,22 @@ fn describe(PersonEdit { finding_id, bug_id, verdict, model_verdict, judge, reas
         (judge.unwrap_or_else(|| "a person".to_owned()), model_verdict.unwrap_or_else(|| "nothing".to_owned()));
     let reason = reasoning.map(|reason| format!(" ({})", shortened(&reason, 200))).unwrap_or_default();
     format!("{finding_id} and {bug_id}: {who} says {verdict}, where the model said {model}{reason}")
+}
+
+/// Each bug that is excluded or once was, with who excluded and restored it and why.
+fn exclusions(facts: &Facts, history: &[Row]) -> Vec<String> {
+    let mut steps: HashMap<&str, Vec<String>> = HashMap::new();
+    for row in history {
+        let text = |column: &str| row.get(column).and_then(Value::as_str);
+        let verb = if row.get("excluded") == Some(&Value::Bool(true)) { "excluded" } else { "restored" };
+        let (who, why) = (text("person").unwrap_or("a person"), shortened(text("reason").unwrap_or(NO_REASON), 200));
+        steps.entry(text("bug_id").unwrap_or_default()).or_default().push(format!("{who} {verb} it ({why})"));
+    }
+    let line = |(id, bug): (&str, &Bug)| match (bug.excluded, steps.get(id).map(|steps| steps.join("; "))) {
+        (true, steps) => {
+            Some(format!("{id} is excluded from the reference set: {}", steps.as_deref().unwrap_or(NO_REASON)))
+        }
+        (false, steps) => Some(format!("{id} is back in the reference set: {}", steps?)),
+    };
+    facts.bug_ids.iter().map(AsRef::as_ref).zip(&facts.bugs).filter_map(line).collect()
 }

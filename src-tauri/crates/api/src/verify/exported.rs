@@ -1,20 +1,24 @@
 //! Checking an exported table against the study, by computing it again.
 
+use std::collections::HashMap;
+use std::hash::Hash;
 use std::path::Path;
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail};
-use probe_model::display::counted;
+use probe_model::display::{count, counted};
 use probe_model::{Job, Row};
 use regex::Regex;
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::session::paper;
-use crate::table_text::{STAMP_COLUMNS, csv_cell};
+use crate::table_text::{HEURISTIC, STAMP_COLUMNS, csv_cell};
 use crate::{Request, Session, TableFormat, views};
 
 const MOST_DIFFERENCES: usize = 20;
+/// Each row that has no equal is held against all the others, which a long table cannot afford for all.
+const MOST_UNPAIRED: usize = 25;
 
 static PROVENANCE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"PROBE Workbench, \w+ study, digest ([0-9a-f]{64}): (probe table .*?)( -->)?\s*$")
@@ -106,12 +110,17 @@ impl Session {
         let mislabelled = stamp("origin")
             .filter(|stated| *stated != origin)
             .map(|stated| format!("it says {stated}, and the study is {origin}"));
+        let is_export = stamp("command").is_some();
+        let is_unmarked = is_export && stamp(HEURISTIC.0) != Some(HEURISTIC.1);
+        let unmarked = (source.heuristic_note(&request.filter)?.filter(|_| is_unmarked))
+            .map(|_| "it does not say that its reference set is heuristic".to_owned());
         Ok((
             request,
             stamp("digest")
                 .and_then(|digest| source.foreign_digest(digest))
                 .into_iter()
                 .chain(mislabelled)
+                .chain(unmarked)
                 .chain(differences)
                 .collect(),
         ))
@@ -135,14 +144,9 @@ impl Session {
             };
             text.lines().filter(is_content).map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
         };
-        let mut expected = lines(&self.table_text(&request, format, true, job)?.text);
+        let (surplus, expected) = without_equals(lines(text), lines(&self.exported_text(&request, format, job)?.text));
         let mut differences = Vec::from_iter(self.foreign_digest(&stamp[1]));
-        for line in lines(text) {
-            match expected.iter().position(|known| *known == line) {
-                Some(place) => drop(expected.remove(place)),
-                None => differences.push(format!("the file has:    {line}")),
-            }
-        }
+        differences.extend(surplus.into_iter().map(|(_, line)| format!("the file has:    {line}")));
         differences.extend(expected.into_iter().map(|line| format!("the study gives: {line}")));
         Ok((request, differences))
     }
@@ -159,8 +163,28 @@ fn csv_rows(text: &str) -> Result<Vec<Cells>> {
     reader.records().map(|record| Ok(names.iter().cloned().zip(record?.iter().map(str::to_owned)).collect())).collect()
 }
 
+/// What is left of each list once equal items are paired off, the first list's with their numbers.
+fn without_equals<T: Hash + Eq>(actual: Vec<T>, expected: Vec<T>) -> (Vec<(usize, T)>, Vec<T>) {
+    let (mut places, mut is_paired) = (HashMap::<&T, Vec<usize>>::new(), vec![false; expected.len()]);
+    expected.iter().enumerate().for_each(|(place, item)| places.entry(item).or_default().push(place));
+    let mut surplus = Vec::new();
+    for (number, item) in (1..).zip(&actual) {
+        match places.get_mut(item).and_then(Vec::pop) {
+            Some(place) => is_paired[place] = true,
+            None => surplus.push(number),
+        }
+    }
+    (
+        (1..).zip(actual).filter(|(number, _)| surplus.binary_search(number).is_ok()).collect(),
+        expected.into_iter().zip(is_paired).filter(|(_, is_paired)| !is_paired).map(|(item, _)| item).collect(),
+    )
+}
+
 /// Pairs each row with its equal, and each one left with the nearest, to name the cells that differ.
-fn compare_rows(actual: &[Cells], mut expected: Vec<Cells>) -> Vec<String> {
+fn compare_rows(actual: &[Cells], expected: Vec<Cells>) -> Vec<String> {
+    let (actual, mut expected) = without_equals(actual.to_vec(), expected);
+    // Reversed, the rows of a file that is in the table's order are found at the end, and cheap to remove.
+    expected.reverse();
     // Another order of the same records can change a mean's last bit.
     let is_same = |a: &str, b: &str| {
         a == b
@@ -177,25 +201,28 @@ fn compare_rows(actual: &[Cells], mut expected: Vec<Cells>) -> Vec<String> {
         };
         row.iter().filter_map(describe).collect()
     };
-    let mut unpaired = Vec::new();
-    for (number, row) in (1..).zip(actual) {
-        match expected.iter().position(|other| differing(row, other).is_empty()) {
+    let (mut unpaired, mut rest) = (Vec::new(), actual.iter());
+    while unpaired.len() < MOST_UNPAIRED
+        && let Some((number, row)) = rest.next()
+    {
+        match expected.iter().rposition(|other| differing(row, other).is_empty()) {
             Some(place) => drop(expected.remove(place)),
             None => unpaired.push((number, row)),
         }
     }
     let mut differences = Vec::new();
     for (number, row) in unpaired {
-        let nearest = (0..expected.len()).min_by_key(|&place| differing(row, &expected[place]).len());
+        let nearest = (0..expected.len()).rev().min_by_key(|&place| differing(row, &expected[place]).len());
         let causes = nearest.map_or_else(
             || vec!["the study gives no such row".to_owned()],
             |place| differing(row, &expected.remove(place)),
         );
         differences.extend(causes.into_iter().map(|cause| format!("data row {number}, {cause}")));
     }
-    differences.extend(
-        (!expected.is_empty())
-            .then(|| format!("the file lacks {} that the study gives", counted(expected.len(), "row"))),
-    );
+    if rest.len() > 0 {
+        differences.insert(0, format!("so many rows differ that {} were not compared", count(rest.len())));
+    } else if !expected.is_empty() {
+        differences.push(format!("the file lacks {} that the study gives", counted(expected.len(), "row")));
+    }
     differences
 }

@@ -2,15 +2,18 @@
 
 mod edits;
 mod exported;
+mod mining;
 mod weaknesses;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 pub use exported::TableCheck;
 use probe_figures::typeset;
 use probe_model::display::{listed, one_line};
-use probe_model::{Derivation, Printed};
+use probe_model::{Derivation, Facts, Printed};
+use probe_store::{Seals, Study};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -24,7 +27,7 @@ pub struct Verification {
     /// What is wrong with the file itself. With any of these, its numbers cannot be trusted.
     pub problems: Vec<String>,
     pub weaknesses: Vec<Weakness>,
-    /// Each verdict that a person gave on a match, and each excluded bug.
+    /// Each verdict that a person gave on a match, and each bug that was excluded or restored.
     pub edits: Vec<String>,
     /// The scores without those edits and with them, for the configurations that they change.
     pub score_changes: Option<Printed>,
@@ -37,39 +40,67 @@ pub struct Weakness {
     pub details: Vec<String>,
 }
 
+/// All that is read of the file, so that it can be read at one moment while a stage is writing.
+struct Reading {
+    stored: Seals,
+    fresh: Seals,
+    facts: Facts,
+    is_sealed: bool,
+    edits: edits::Edits,
+    traces: weaknesses::Traces,
+}
+
+impl Reading {
+    fn of(study: &Study) -> Result<Self> {
+        let (facts, is_sealed) = study.facts_as_they_are()?;
+        let (stored, fresh) = (study.stored_seals()?, study.fresh_seals()?);
+        Ok(Self {
+            stored,
+            fresh,
+            facts,
+            is_sealed,
+            edits: edits::Edits::read(study)?,
+            traces: weaknesses::Traces::read(study)?,
+        })
+    }
+
+    fn alteration(&self) -> Option<String> {
+        let Self { stored, fresh, .. } = self;
+        let mut changed: BTreeSet<&String> = stored.tables.keys().chain(fresh.tables.keys()).collect();
+        changed.retain(|table| stored.tables.get(*table) != fresh.tables.get(*table));
+        let what = if changed.is_empty() {
+            "what it says of itself, its seals or the order of its rows".to_owned()
+        } else {
+            listed(changed)
+        };
+        (stored != fresh || !self.is_sealed).then(|| {
+            format!(
+                "The study was changed after it was written, in: {what}. It was sealed with the digest {}.",
+                stored.digest
+            )
+        })
+    }
+}
+
 /// Checks a study that may be too damaged to open. Returns it too, where it could be read.
 pub fn verify(path: &Path) -> Result<(Verification, Option<Session>)> {
     let study = open_study(path)?;
-    let damage = study.damage().unwrap_or_else(|error| vec![error.to_string()]);
-    if !damage.is_empty() {
-        let problems = damage.iter().map(|problem| format!("The file is damaged: {problem}")).collect();
-        return Ok((Verification { problems, ..Verification::default() }, None));
-    }
     let check = || -> Result<(Verification, Option<Session>)> {
-        let (stored, fresh, (facts, is_sealed)) =
-            (study.stored_seals()?, study.fresh_seals()?, study.facts_as_they_are()?);
-        let mut changed: Vec<&String> = stored.tables.keys().chain(fresh.tables.keys()).collect();
-        changed.retain(|table| stored.tables.get(*table) != fresh.tables.get(*table));
-        changed.sort();
-        changed.dedup();
-        let mut problems = Vec::new();
-        if stored != fresh || !is_sealed {
-            let what = if changed.is_empty() {
-                "what it says of itself, its seals or the order of its rows".to_owned()
-            } else {
-                listed(changed)
-            };
-            problems.push(format!(
-                "The study was changed after it was written, in: {what}. It was sealed with the digest {}.",
-                stored.digest
-            ));
-        }
-
-        let mut session = Session::from_parts(path, study, facts)?;
-        session.digest.clone_from(&fresh.digest);
-        let (weaknesses, (edits, score_changes)) = (weaknesses::find(&session)?, edits::find(&session)?);
+        let (damage, reading) = study.at_one_moment(|| -> Result<_> {
+            let damage = study.damage().unwrap_or_else(|error| vec![error.to_string()]);
+            let reading = damage.is_empty().then(|| Reading::of(&study)).transpose()?;
+            Ok((damage, reading))
+        })?;
+        let Some(reading) = reading else {
+            let problems = damage.iter().map(|problem| format!("The file is damaged: {problem}")).collect();
+            return Ok((Verification { problems, ..Verification::default() }, None));
+        };
+        let (problems, digest) = (Vec::from_iter(reading.alteration()), reading.fresh.digest);
+        let session = Session::from_parts(path, study, reading.facts, digest.clone())?;
+        let weaknesses = weaknesses::find(&session, &reading.traces)?;
+        let (edits, score_changes) = edits::find(&session, reading.edits)?;
         Ok((
-            Verification { digest: Some(fresh.digest), problems, weaknesses, edits, score_changes, tables: Vec::new() },
+            Verification { digest: Some(digest), problems, weaknesses, edits, score_changes, tables: Vec::new() },
             Some(session),
         ))
     };

@@ -8,18 +8,36 @@ use probe_analysis::tables::LEADERBOARD;
 use probe_model::display::{counted, listed, shortened};
 use probe_model::facts::Coverage;
 use probe_model::{Derivation, Facts, Filter, Job, Origin, Parameters};
+use probe_store::Study;
 
-use super::Weakness;
+use super::{Weakness, mining};
 use crate::Session;
 
-pub(super) fn find(session: &Session) -> Result<Vec<Weakness>> {
-    let (facts, prompts) = (&session.dataset.facts, session.study().match_prompts()?);
+/// What the stages left in a study beyond its facts.
+pub(super) struct Traces {
+    prompts: Vec<(String, String)>,
+    rejects: Vec<(String, u32)>,
+    failed_flags: usize,
+}
+
+impl Traces {
+    pub fn read(study: &Study) -> Result<Self> {
+        let failed_flags = study.count("flags", &[("verdict", "failed")])?;
+        Ok(Self { prompts: study.match_prompts()?, rejects: study.rejects_by_run()?, failed_flags })
+    }
+}
+
+pub(super) fn find(session: &Session, Traces { prompts, rejects, failed_flags }: &Traces) -> Result<Vec<Weakness>> {
+    let facts = &session.dataset.facts;
     let (filter, parameters, job) = (Filter::default(), Parameters::default(), Job::default());
     let scores = LEADERBOARD.get_or_empty(&Scope::new(&session.dataset, &filter, &parameters, &job)?)?;
     let failed =
         scores.iter().filter_map(|score| Some((&score.config, score.failed_judgements.filter(|&pairs| pairs > 0)?)));
     let failed = failed.map(|(config, pairs)| {
-        format!("{config}: the judge failed on {}; a failure is no match", counted(pairs, "pair"))
+        format!(
+            "{config}: the judge failed on {}; a failure is undecided, so the score is a lower bound",
+            counted(pairs, "pair")
+        )
     });
 
     let has_records = facts.about.origin != Origin::Published;
@@ -27,9 +45,25 @@ pub(super) fn find(session: &Session) -> Result<Vec<Weakness>> {
         let run = &facts.runs[facts.findings[judgement.finding as usize].run as usize];
         (run.id.as_str(), judgement.judge.map_or("an unnamed judge", |judge| facts.label(judge)))
     });
+    let thresholds = (facts.filterings.iter()).filter_map(|filtering| {
+        Some((facts.runs[filtering.run as usize].id.as_str(), filtering.thresholds.as_deref()?))
+    });
+    let rejects = rejects.iter().map(|(run, records)| {
+        format!(
+            "{run}: {} could not be read as findings, and no score counts them",
+            counted(*records as usize, "record")
+        )
+    });
     let found = [
         ("Not measured records", origin(facts)),
         ("Made from another study", parents(facts)),
+        ("Heuristic reference set", mining::heuristic(facts)),
+        ("Not mined yet", mining::unmined(facts)),
+        ("Failures in mining", mining::failures(facts)),
+        ("Mined without GitHub links", mining::unlinked(facts)),
+        ("Flagged bugs still in the set", mining::flagged(facts)),
+        ("Failed checks for false positives", mining::unchecked(*failed_flags)),
+        ("Rejected records", rejects.collect()),
         ("Failed passes", by_run(facts, "passes failed in", |covered| covered.passes_failed > Some(0))),
         (
             "Unjudged pairs",
@@ -40,6 +74,7 @@ pub(super) fn find(session: &Session) -> Result<Vec<Weakness>> {
                 .collect(),
         ),
         ("Partial coverage", partial_coverage(facts)),
+        ("Different filter thresholds across runs", differing(thresholds)),
         ("Different judges across runs", differing(judges)),
         (
             "Different prompts across runs",
@@ -126,5 +161,5 @@ fn differing<'a>(uses: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<String> 
     if runs.len() < 2 {
         return Vec::new();
     }
-    runs.into_iter().take(50).map(|(value, runs)| format!("{}: {}", shortened(value, 80), listed(runs))).collect()
+    runs.into_iter().take(50).map(|(value, runs)| format!("{}: {}", shortened(value, 160), listed(runs))).collect()
 }

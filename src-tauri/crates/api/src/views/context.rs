@@ -71,7 +71,7 @@ impl<'a> Context<'a> {
     /// The tables that the figure was drawn from, each with whether it is the paper's.
     pub fn data(&self) -> Result<Vec<(Table, bool)>> {
         let table = |&(analysis, is_papers): &(&dyn AnyAnalysis, bool)| {
-            Ok((analysis.table(self.paper.filter(|_| is_papers).unwrap_or(self.scope))?.0, is_papers))
+            Ok((analysis.table(self.paper.filter(|_| is_papers).unwrap_or(self.scope), usize::MAX)?.0, is_papers))
         };
         self.used.borrow().iter().map(table).collect()
     }
@@ -83,7 +83,7 @@ impl<'a> Context<'a> {
             Ok(tables::REPOS
                 .get_or_empty(scope)?
                 .iter()
-                .map(|row| (row.repo.to_lowercase(), row.bugs.unwrap_or(0)))
+                .filter_map(|row| Some((row.repo.to_lowercase(), row.bugs?)))
                 .collect())
         };
         let (own, published) = (sizes(self.scope)?, sizes(paper)?);

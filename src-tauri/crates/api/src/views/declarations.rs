@@ -1,5 +1,5 @@
 use probe_analysis::tables::*;
-use probe_analysis::{Analysis, Error, Result};
+use probe_analysis::{Analysis, Error, Result, remedies};
 use probe_figures::Canvas;
 use probe_figures::draw;
 use probe_model::Dimension;
@@ -141,6 +141,17 @@ pub static VIEWS: &[View] = &[
             );
             Ok(draw::correlations(canvas, &statistics, &means, &scores, context.repos_in_view()))
         },
+    },
+    View {
+        name: "recall-bound",
+        label: "Bound on recall",
+        title: "What the filter lets through: an upper bound on recall",
+        section: SCORES,
+        in_paper: "",
+        method: "The bound on recall",
+        options: &[],
+        tables: &[&RECALL_BOUND, &CANDIDATES],
+        draw: |context, canvas| Ok(draw::recall_bound(canvas, &context.rows(&RECALL_BOUND)?, context.repos_in_view())),
     },
     View {
         name: "compare",
@@ -300,6 +311,17 @@ pub static VIEWS: &[View] = &[
         draw: |context, canvas| Ok(draw::agreement(canvas, &context.rows(&AGREEMENT)?, &context.rows(&KAPPA)?[0])),
     },
     View {
+        name: "funnel",
+        label: "Reference set",
+        title: "From commits to reference bugs",
+        section: REFERENCE,
+        in_paper: "Table 1",
+        method: "The funnel",
+        options: &[],
+        tables: &[&FUNNEL, &DROPS],
+        draw: |context, canvas| Ok(draw::funnel(canvas, &context.rows(&FUNNEL)?, context.repos_in_view())),
+    },
+    View {
         name: "repos",
         label: "Bug counts",
         title: "Reference bugs per repository",
@@ -355,7 +377,7 @@ fn overview(context: &Context, canvas: &mut Canvas) -> Result<String> {
         draw::cost(canvas, &scores, &context.optional_rows(&RUNS)?, repos, &paper).ok_or_else(|| {
             Error::missing(
                 "No run that covers the view has a known cost, so F1 cannot be set against it.",
-                "Import runs with cost_usd, and coverage with cost_usd to filter by repository.",
+                remedies::COST,
             )
         })
     };

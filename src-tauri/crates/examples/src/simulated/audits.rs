@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io;
+use std::ops::Range;
 
 use probe_model::results::{HarnessScore, PanelScore, RepoScore, Score};
 use rand::Rng;
@@ -123,6 +124,7 @@ fn add_config(world: &mut World, plan: &Plan) -> io::Result<()> {
             cents += spent;
             let state = json!({ "scored": true, "merged": true, "cost_usd": spent / 100.0, "passes": repo.model.passes, "passes_failed": 0 });
             world.push("coverage", [json!({ "run_id": run_id, "repo": repo.name }), state])?;
+            world.push("filters", [json!({ "run_id": run_id, "repo": repo.name })])?;
         }
         let PublishedRun { effort, knowledge_cutoff, .. } = plan.published;
         let run = json!({ "run_id": run_id, "config": plan.config, "model": plan.model, "effort": effort, "harness": plan.harness });
@@ -154,6 +156,7 @@ fn add_config(world: &mut World, plan: &Plan) -> io::Result<()> {
                     let pair =
                         json!({ "finding_id": id, "bug_id": judged.id, "verdict": verdict, "reasoning": reasoning });
                     world.push("matches", [pair, json!({ "source": "model", "judge": "Sim judge" })])?;
+                    world.judged.push((id.clone(), judged.id.clone(), bug.is_some()));
                 }
                 if let Some(previous) = previous.replace(id.clone()) {
                     world.push("duplicates", [json!({ "finding_a": previous, "finding_b": id })])?;
@@ -163,6 +166,20 @@ fn add_config(world: &mut World, plan: &Plan) -> io::Result<()> {
         }
     }
     plan.validity.map_or(Ok(()), |validity| panel::add_verdicts(world, &first_run, validity))
+}
+
+/// The pairs that the judge saw are the ones that passed the filter.
+pub(super) fn add_candidates(world: &mut World) -> io::Result<()> {
+    for (finding_id, bug_id, is_match) in std::mem::take(&mut world.judged) {
+        let (text, code) = if is_match { (700..980, 600..1000) } else { (700..800, 0..400) };
+        let mut draw = |range: &Range<u32>| f64::from(world.random.random_range(range.clone())) / 1000.0;
+        let signals = json!({
+            "line_overlap": u8::from(is_match), "full_text": draw(&text), "description": draw(&text),
+            "snippet_tokens": draw(&code), "identifiers": draw(&code), "calls": draw(&code),
+        });
+        world.push("candidates", [json!({ "finding_id": finding_id, "bug_id": bug_id }), signals])?;
+    }
+    Ok(())
 }
 
 /// For each distinct finding of a stable-beta process, the runs that report it.

@@ -2,6 +2,7 @@
 //! something to show. They measure nothing, and no model or repository in them is real.
 
 mod audits;
+mod funnel;
 mod panel;
 mod prose;
 mod reference;
@@ -16,9 +17,12 @@ use serde_json::Value;
 pub const DEFAULT_SEED: u64 = 2;
 
 pub fn simulate(seed: u64, sink: &mut dyn Sink) -> io::Result<About> {
-    let mut world = World { random: Xoshiro256PlusPlus::seed_from_u64(seed), sink, findings: 0 };
+    let mut world = World { random: Xoshiro256PlusPlus::seed_from_u64(seed), sink, findings: 0, judged: Vec::new() };
     let repos = reference::add_repos(&mut world)?;
     audits::add_runs(&mut world, &repos)?;
+    // These draw last, so that the records and the scores do not depend on them.
+    audits::add_candidates(&mut world)?;
+    funnel::add_funnel(&mut world, &repos)?;
     Ok(About {
         title: "Simulated study".to_owned(),
         description: Some(format!(
@@ -33,6 +37,8 @@ struct World<'a> {
     random: Xoshiro256PlusPlus,
     sink: &'a mut dyn Sink,
     findings: usize,
+    /// Each finding and bug that were put to the judge, with whether they match.
+    judged: Vec<(String, String, bool)>,
 }
 
 impl World<'_> {

@@ -120,6 +120,12 @@ impl Defect {
         })
     }
 
+    /// The cells that say what and where a candidate bug is, in the funnel.
+    pub fn as_candidate(&self) -> Value {
+        let summary = format!("Simulated candidate. {} {} when {}.", self.function, self.fault[0], self.fault[1]);
+        json!({ "file": self.file, "line_start": self.line, "line_end": self.line + 3, "summary": summary })
+    }
+
     pub fn reasoning(&self, is_match: bool) -> String {
         match is_match {
             true => format!(

@@ -26,6 +26,8 @@ pub(super) struct Repo {
 pub(super) struct Bug {
     pub id: String,
     pub defect: Defect,
+    /// Its fix's place among the repository's bug-fixing commits, from 0.
+    pub fix: usize,
     /// How readily any finder finds it. It varies widely, which is what makes finders agree.
     pub ease: f64,
 }
@@ -67,6 +69,7 @@ pub(super) fn add_repos(world: &mut World) -> io::Result<Vec<Repo>> {
             bugs.push(Bug {
                 id,
                 defect,
+                fix: index,
                 ease: (2.4 * world.random.sample::<f64, _>(rand_distr::StandardNormal)).exp(),
             });
         }

@@ -21,11 +21,12 @@ pub fn repos(canvas: &mut Canvas, repos: &[RepoSize], paper: &[RepoSize]) -> Str
         if has_groups { languages.into_iter().collect() } else { vec![("", repos.iter().collect())] };
     for (index, (language, members)) in groups.iter_mut().enumerate() {
         members.sort_by_key(|row| std::cmp::Reverse(row.bugs));
-        let bugs: usize = members.iter().filter_map(|row| row.bugs).sum();
-        rows.extend(has_groups.then(|| Row::heading(format!("{language}, {}", counted(bugs, "bug")))));
+        let bugs: Option<usize> = members.iter().map(|row| row.bugs).sum();
+        let bugs = bugs.map(|bugs| format!(", {}", counted(bugs, "bug"))).unwrap_or_default();
+        rows.extend(has_groups.then(|| Row::heading(format!("{language}{bugs}"))));
         rows.extend(members.iter().map(|row| {
             let tip = Tip::new(&row.repo, Selection::Repo { repo: row.repo.clone() })
-                .line(row.bugs.map(|bugs| counted(bugs, "reference bug")))
+                .line(row.bugs.map_or("Its bugs are not known yet".to_owned(), |bugs| counted(bugs, "reference bug")))
                 .line(row.fix_commits.map(|commits| counted(commits, "bug-fixing commit")))
                 .line(row.domain.clone().or_else(|| row.language.clone()))
                 .line(published(row).map(|bugs| format!("{PAPER}: {}", counted(bugs, "bug"))));
@@ -38,15 +39,24 @@ pub fn repos(canvas: &mut Canvas, repos: &[RepoSize], paper: &[RepoSize]) -> Str
         canvas.legend(&[(Key::Marker(paper_marker(canvas)), PAPER.to_owned())]);
     }
 
+    let known = repos.iter().filter(|row| row.bugs.is_some()).count();
+    let unknown = format!("The bugs of {} are not known yet.", counted(repos.len() - known, "repository"));
+    if known < repos.len() {
+        canvas.note(&unknown);
+    }
+    if known == 0 {
+        return unknown;
+    }
     let bugs: usize = repos.iter().filter_map(|row| row.bugs).sum();
-    let largest = best_by(repos, |row| as_f64(row.bugs)).filter(|_| repos.len() > 1 && bugs > 0);
+    let largest = best_by(repos, |row| as_f64(row.bugs)).filter(|_| known > 1 && bugs > 0);
     let largest =
         largest.map(|row| format!(", with {} in {}", or_dash(row.bugs, count), short_name(&row.repo, &names)));
     format!(
-        "The view holds {} in {}{}.",
+        "The view holds {} in {}{}.{}",
         counted(bugs, "reference bug"),
-        counted(repos.len(), "repository"),
-        largest.unwrap_or_default()
+        counted(known, "repository"),
+        largest.unwrap_or_default(),
+        if known < repos.len() { format!(" {unknown}") } else { String::new() }
     )
 }
 

@@ -4,6 +4,7 @@
 
 mod comparison;
 mod history;
+mod pipeline;
 mod repeats;
 mod scores;
 mod types;
@@ -11,6 +12,7 @@ mod validity;
 
 pub use comparison::*;
 pub use history::*;
+pub use pipeline::*;
 pub use repeats::*;
 pub use scores::*;
 pub use types::*;

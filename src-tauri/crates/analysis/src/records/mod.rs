@@ -1,5 +1,7 @@
 //! From a drawn value back to the records that it was computed from.
 
+mod pipeline;
+
 use probe_model::facts::Labels;
 use probe_model::{Dimension, HUMAN, RecordKind, Selection};
 
@@ -62,6 +64,7 @@ pub fn behind(scope: &Scope, selection: &Selection) -> Result<Behind> {
         }
         Selection::Repo { repo } => {
             let (runs, repos) = (all_runs(scope), lister.repos(std::slice::from_ref(repo)));
+            scope.require_mined(&repos)?;
             (vec![lister.bugs("Reference bugs", &runs, scope.bugs_in(&repos).map(|(bug, _)| bug))], runs)
         }
         Selection::Label { dimension, label } => {
@@ -114,6 +117,13 @@ pub fn behind(scope: &Scope, selection: &Selection) -> Result<Behind> {
             let runs = first_runs(&configs.iter().map(|name| scope.config(name)).collect::<Result<Vec<_>>>()?);
             (lister.found_and_missed(&runs, &scope.repos).into(), runs)
         }
+        Selection::Candidates { config } => lister.candidates(config)?,
+        Selection::Funnel { stage } => lister.stage(stage)?,
+        Selection::Findings { repo, run_ids } => {
+            let runs: Vec<u32> = scope.runs().filter(|run| run_ids.contains(&run.1.id)).map(|run| run.0).collect();
+            let findings = scope.findings_of(&runs, &lister.repos(std::slice::from_ref(repo)));
+            (vec![lister.findings("Findings", findings.map(|finding| finding.0))], runs)
+        }
     };
     Ok(Behind { groups, run_ids: runs.into_iter().map(|run| scope.run(run).id.clone()).collect() })
 }
@@ -126,6 +136,7 @@ pub fn all(scope: &Scope, kind: RecordKind) -> Result<Behind> {
     }
     let (lister, runs) = (Lister { scope }, scope.runs().map(|run| run.0).collect::<Vec<_>>());
     let groups = if kind == RecordKind::Bug {
+        scope.require_mined(&scope.repos)?;
         let (scored, bugs) = (all_runs(scope), (0..).zip(&scope.facts.bugs));
         let (excluded, counted): (Vec<_>, Vec<_>) = bugs
             .filter(|(_, bug)| scope.shows_repo(bug.repo) && scope.shows_severity(bug.labels))
