@@ -87,9 +87,10 @@ test("a record's markup is shown as text, and an overruled verdict is no match",
   ];
   const detail = {
     record: record(1, "Bug"),
-    counterparts: [{ record: record(2, "Finding"), verdicts }],
+    counterparts: [{ record: record(2, "Finding"), verdicts, signals: [] }],
     counterparts_left_out: 0,
     votes: [],
+    history: { steps: [], flags: [], exclusions: [] },
   };
   const { container } = render(<SideBySide detail={detail} />);
   expect(container.querySelector("img, b")).toBeNull();

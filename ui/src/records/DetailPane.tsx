@@ -1,18 +1,34 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import type { ReactElement } from "react";
+import { Maximize2, Minimize2 } from "lucide-react";
+import { useState } from "react";
+import type { ReactElement, ReactNode } from "react";
 import { backend } from "../backend";
 import type { Detail, RecordKind } from "../backend/types";
 import { CloseButton } from "../components/Modal";
 import { Failure } from "../components/Notices";
-import { grouped } from "../text";
+import { Segmented } from "../components/Segmented";
+import { Counterparts } from "./Counterparts";
+import { FixView } from "./FixView";
 import { RecordCard, VerdictLine } from "./RecordCard";
+import { ExcludeButton } from "./Review";
+
+type Side = "pairs" | "fix" | "steps";
 
 export interface Picked {
   kind: RecordKind;
   key: number;
   /** The runs whose findings belong beside a bug. */
   runIds: string[];
+  /** What to show beside it until the user chooses. */
+  side?: Side;
 }
+
+const HEADINGS: Record<RecordKind, string> = {
+  bug: "Reference bug",
+  finding: "Finding",
+  commit: "Bug-fixing commit",
+  passage: "Mined item",
+};
 
 export function DetailPane({ picked, onClose }: { picked: Picked; onClose: () => void }): ReactElement {
   const { data, error } = useQuery({
@@ -20,50 +36,87 @@ export function DetailPane({ picked, onClose }: { picked: Picked; onClose: () =>
     queryFn: () => backend.detail(picked.kind, picked.key, picked.runIds),
     placeholderData: keepPreviousData,
   });
+  // Both choices last from one record to the next.
+  const [side, setSide] = useState<Side>();
+  const [isEnlarged, setEnlarged] = useState(false);
+  const resize = isEnlarged ? "Shrink the record" : "Enlarge the record";
   return (
-    <section className="detail" aria-label="Record">
-      <CloseButton label="Close the record" onClick={onClose} />
-      {error ? <Failure error={error} /> : data && <SideBySide key={data.record.summary.key} detail={data} />}
+    <section className={isEnlarged ? "detail enlarged" : "detail"} aria-label="Record">
+      <span className="corner">
+        <button className="icon" aria-label={resize} title={resize} onClick={() => setEnlarged(!isEnlarged)}>
+          {isEnlarged ? <Minimize2 /> : <Maximize2 />}
+        </button>
+        <CloseButton label="Close the record" onClick={onClose} />
+      </span>
+      {error && <Failure error={error} />}
+      {data && !error && (
+        <SideBySide
+          key={`${data.record.kind} ${data.record.summary.key}`}
+          detail={data}
+          runIds={picked.runIds}
+          side={side ?? picked.side}
+          onSide={setSide}
+        />
+      )}
     </section>
   );
 }
 
-export function SideBySide({
-  detail: { record, counterparts, counterparts_left_out, votes },
-}: {
+interface Props {
   detail: Detail;
-}): ReactElement {
-  const isBug = record.kind === "bug";
-  const matches = counterparts.filter(({ verdicts }) => verdicts[0]?.verdict === "match").length;
+  runIds: string[];
+  side: Side | undefined;
+  onSide: (side: Side) => void;
+}
+
+export function SideBySide({ detail, runIds, side, onSide }: Props): ReactElement {
+  const { record, votes, fix, history, bug } = detail;
+  const { kind } = record;
+  const sides: [Side, string, ReactNode][] = [];
+  if (kind === "bug" || kind === "finding") {
+    sides.push(["pairs", kind === "bug" ? "Findings" : "Reference bugs", <Counterparts {...{ detail, runIds }} />]);
+  }
+  if (bug) {
+    const label = votes[0]?.verdict === "kept" ? "Its bug" : "Merged into";
+    sides.push(["pairs", label, <RecordCard record={bug} />]);
+  }
+  if (fix) sides.push(["fix", "Fix", <FixView fix={fix} />]);
+  if (history.steps.length > 1) {
+    sides.push(["steps", "Mining", history.steps.map((step, index) => <VerdictLine key={index} verdict={step} />)]);
+  }
+  const [shown, label, content] = sides.find(([name]) => name === side) ?? sides[0] ?? [];
+
   return (
     <>
       <div tabIndex={0}>
-        <h2>{{ bug: "Reference bug", finding: "Finding", commit: "Bug-fixing commit" }[record.kind]}</h2>
+        <header>
+          <h2>{HEADINGS[kind]}</h2>
+          {kind === "bug" && <ExcludeButton bug={record} />}
+        </header>
         <RecordCard record={record}>
-          {votes.map((vote, index) => (
-            <VerdictLine key={index} verdict={vote} />
+          {history.flags.map((flag, index) => (
+            <VerdictLine key={index} verdict={flag} about="false-positive check" />
+          ))}
+          {[...votes, ...history.exclusions].map((verdict, index) => (
+            <VerdictLine key={index} verdict={verdict} />
           ))}
         </RecordCard>
       </div>
-      {record.kind !== "commit" && (
-        <div tabIndex={0}>
-          <h2>
-            {isBug ? "Findings" : "Reference bugs"}: {grouped(matches)} matching
-            {counterparts.length > matches && `, ${grouped(counterparts.length - matches)} judged otherwise`}
-          </h2>
-          {counterparts.length === 0 && (
-            <p className="muted">No {isBug ? "finding of these runs" : "bug"} was judged against it.</p>
-          )}
-          {counterparts.map(({ record: other, verdicts }) => (
-            <RecordCard key={other.summary.key} record={other}>
-              {verdicts.map((verdict, index) => (
-                <VerdictLine key={index} verdict={verdict} isOverruled={index > 0} />
-              ))}
-            </RecordCard>
-          ))}
-          {counterparts_left_out > 0 && (
-            <p className="muted">{grouped(counterparts_left_out)} more are not shown. Narrow the filter to see them.</p>
-          )}
+      {shown && (
+        <div className={`beside ${shown}`} tabIndex={0}>
+          <header>
+            {sides.length > 1 ? (
+              <Segmented
+                label="Beside the record"
+                value={shown}
+                choices={sides.map(([name, text]) => [name, text] as const)}
+                onChange={onSide}
+              />
+            ) : (
+              <h2>{label}</h2>
+            )}
+          </header>
+          {content}
         </div>
       )}
     </>

@@ -9,7 +9,7 @@ import { Working } from "../components/Working";
 import { TipText } from "../figure/InteractiveFigure";
 import type { Picked } from "./DetailPane";
 import { GroupPicker } from "./GroupPicker";
-import { RecordList } from "./RecordList";
+import { RecordList, SummaryRow } from "./RecordList";
 
 interface Props {
   tip: Tip;
@@ -38,7 +38,7 @@ export function Inspector({ tip, filter, picked, onPick, onClose }: Props): Reac
   const group = chosen ?? Math.max(0, listing?.groups.findIndex(({ count }) => count > 0) ?? 0);
 
   return (
-    <aside className="inspector" aria-label="Inspector">
+    <aside className={selection?.kind === "funnel" ? "inspector grounds" : "inspector"} aria-label="Inspector">
       <header>
         <TipText tip={tip} />
         <CloseButton label="Close the inspector" onClick={onClose} />
@@ -48,15 +48,23 @@ export function Inspector({ tip, filter, picked, onPick, onClose }: Props): Reac
       {listing?.missing && <MissingData missing={listing.missing} />}
       {query && listing && !listing.missing && (
         <>
-          <GroupPicker groups={listing.groups} group={group} onChange={setChosen} />
-          <RecordList key={group} {...{ query, listing, group, picked, onPick }} rowHeight={44}>
-            {({ title, location, repo, id, status }) => (
-              <>
-                <span className="title">{title}</span>
-                <span className="muted">{location ?? `${id} ${repo}`}</span>
-                <span className="muted">{status}</span>
-              </>
-            )}
+          {listing.groups.length > 0 && <GroupPicker groups={listing.groups} group={group} onChange={setChosen} />}
+          <RecordList
+            key={group}
+            {...{ query, listing, group, picked }}
+            rowHeight={44}
+            onPick={(record) => onPick(selection?.kind === "funnel" ? { ...record, side: "fix" } : record)}
+          >
+            {(summary) =>
+              listing.groups[group]?.kind === "passage" && summary.status ? (
+                <>
+                  <span className="title">{summary.title}</span>
+                  <span className="title muted">{summary.status}</span>
+                </>
+              ) : (
+                <SummaryRow summary={summary} />
+              )
+            }
           </RecordList>
         </>
       )}

@@ -106,3 +106,15 @@ export function RecordList({ query, listing, group, rowHeight, picked, onPick, c
     </div>
   );
 }
+
+/** A record on two lines, for a narrow list. */
+export function SummaryRow({ summary }: { summary: Summary }): ReactElement {
+  const { title, location, repo, id, status, heuristic } = summary;
+  return (
+    <>
+      <span className="title">{title}</span>
+      <span className="muted">{location ?? `${id} ${repo}`}</span>
+      <span className="muted">{[heuristic && "Heuristic", status].filter(Boolean).join(" · ")}</span>
+    </>
+  );
+}

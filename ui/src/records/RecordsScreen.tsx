@@ -97,6 +97,7 @@ export function RecordsScreen({ filter, picked, remedies, onPick }: Props): Reac
             {(summary) =>
               columns.map(([column]) => (
                 <span key={column} className={column} title={summary[column] ?? undefined}>
+                  {column === "title" && summary.heuristic && <span className="badge warning">Heuristic</span>}
                   {summary[column]}
                 </span>
               ))
