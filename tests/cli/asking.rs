@@ -331,3 +331,31 @@ fn the_example_settings_are_valid_and_a_faulty_file_names_its_line() {
     desk.replace(SETTINGS, "concurrency = 8", "concurency = 8");
     assert_says(&desk.fails(1, &["settings"]), &["line 8", "concurency"]);
 }
+
+#[test]
+fn requests_that_were_rejected_before_do_not_stop_the_next_call() {
+    let too_long = || Say::Fail(400, json!({"error": {"code": "context_length_exceeded", "message": "Too long."}}));
+    let model = Model::new(move |seen| if tags(&seen.request)[0] == "9" { fair_judge(seen) } else { too_long() });
+    let desk = planted(&model, "openai-chat");
+    desk.replace(SETTINGS, "concurrency = 4", "concurrency = 1");
+    assert_says(&desk.fails(1, &words(MATCH)), &["12 questions in a row failed"]);
+    assert_says(&desk.ok(&words(&format!("{MATCH} --accept-failures"))), &["Judged 4 of 20 pairs"]);
+}
+
+#[test]
+fn requests_that_are_out_in_a_batch_are_not_sent_again_unannounced() {
+    let model = Model::new(fair_judge);
+    let desk = planted(&model, "openai-chat");
+    assert!(!desk.fails(1, &words(&format!("{MATCH} --batch-out first.jsonl"))).contains("paid for twice"));
+    assert_says(&desk.fails(1, &words(&format!("{MATCH} --batch-out second.jsonl"))), &["holds 20 requests of these too"]);
+}
+
+#[test]
+fn two_servers_cannot_share_a_models_id() {
+    let model = Model::new(fair_judge);
+    let desk = planted(&model, "openai-chat");
+    let twin = "[[providers]]\nname = 'q'\nprotocol = 'openai-chat'\nbase_url = 'http://127.0.0.1:1/v1'\n\
+                [[models]]\nname = 'n'\nprovider = 'q'\nid = 'scripted'\neffort = 'medium'\n";
+    desk.write(SETTINGS, desk.text(SETTINGS) + twin);
+    assert_says(&desk.fails(1, &["settings"]), &["would share their stored answers"]);
+}

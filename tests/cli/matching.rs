@@ -207,3 +207,34 @@ fn a_judge_is_scored_against_labels_and_stores_no_verdict() {
     desk.write("labels.csv", "finding_id,bug_id,match\na-r1-f1,b7,true\n");
     assert_says(&desk.fails(1, &words("calibrate s.probe labels.csv")), &["\"b7\", which is no bug of o/r"]);
 }
+
+#[test]
+fn a_judge_that_often_fails_makes_no_score_and_takes_none_away() {
+    let fair = Model::new(fair_judge);
+    let flaky = Model::new(|seen| if tags(&seen.request)[1] == "1" { Say::Refuse } else { fair_judge(seen) });
+    let (unscored, scored) = (planted(&flaky, "openai-chat"), planted(&fair, "openai-chat"));
+    assert_says(&unscored.fails(1, &words("match s.probe --model m")), &["No answer on 5 pairs", "--accept-failures"]);
+    assert!(unscored.table("leaderboard", &[]).0.is_empty());
+    unscored.ok(&words("match s.probe --model m --accept-failures"));
+    unscored.table("leaderboard", &[]).has(json!({"config": "A"}), json!({"failed_judgements": 5}));
+    fair.serve(&unscored, "openai-chat");
+    unscored.replace(SETTINGS, "'scripted'", "'another'");
+    unscored.ok(&words("match s.probe --model m --retry-failed"));
+    assert!(fair.take().is_empty(), "another judge finished the first one's score");
+
+    scored.ok(&words("match s.probe --model m"));
+    flaky.serve(&scored, "openai-chat");
+    scored.replace(SETTINGS, "'scripted'", "'another'");
+    scored.fails(1, &words("match s.probe --model m --rescore"));
+    assert_planted_score(&scored);
+}
+
+#[test]
+fn stored_verdicts_are_charged_with_the_matches_that_never_reached_the_judge() {
+    let desk = Desk::small().imported();
+    Model::new(fair_judge).serve(&desk, "openai-chat");
+    desk.write("labels.csv", "finding_id,bug_id,match\nf01,001,true\nf08,001,true\n");
+    let outcome: Value = serde_json::from_str(&desk.ok(&words("calibrate s.probe labels.csv --format json"))).unwrap();
+    let scores = crate::support::Rows(outcome["calibration"]["scores"].as_array().unwrap().clone());
+    scores.has(json!({"decider": "stored verdicts"}), json!({"recall": 0.5, "undecided": 0}));
+}

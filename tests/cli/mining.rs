@@ -76,7 +76,7 @@ fn investigate(seen: &Seen, file: &str, line: &str) -> Result<Value, Say> {
     Ok(json!({
         "citations": [
             citation("fix_diff", "fix_diff", file, added),
-            citation("fix_shape", "fix_diff", file, "pkg/"),
+            citation("fix_shape", "fix_diff", file, "+++ b/pkg/"),
             citation("snapshot_file", "snapshot_line", &place, code),
             citation("temporal_ancestry", "ancestry", snapshot, "ANCESTOR"),
             citation("symbol_sites", "symbol_site", &place, code),
@@ -214,6 +214,10 @@ fn a_verdict_that_breaks_a_rule_or_cites_falsely_is_sent_back() {
         (later("Fix clamp and initials", "NOT-ANCESTOR"), "does not come before the fix"),
         (absent("clamp"), "the snapshot has it, at pkg/box.py:1"),
         (absent("invented_name"), "no such name either"),
+        (vec![("/citations/2", citation("snapshot_file", "ancestry", "snapshot", "ANCESTOR"))], "a kind that fits it"),
+        (vec![("/citations/3", citation("temporal_ancestry", "introducing_commit", "snapshot", "made up"))], "commit has no"),
+        (vec![("/citations/2/locator", json!("pkg/box.py:1-9999"))], "may span 200 lines"),
+        (vec![("/citations/2/quote", json!("e"))], "long enough to check"),
     ] {
         let model = Model::new(move |seen| {
             match seen.system.starts_with("A commit fixed") && tags(&seen.request)[0] == "clamp" {
@@ -234,6 +238,43 @@ fn a_verdict_that_breaks_a_rule_or_cites_falsely_is_sent_back() {
             .has(json!({"step": "presence", "summary": "Wrong [[clamp]]"}), json!({"outcome": "failed"}));
         assert_eq!(desk.stored("bugs").column("title"), ["initials"]);
     }
+}
+
+#[test]
+fn a_name_that_the_fix_adds_is_no_ground_and_a_step_that_mostly_fails_replaces_nothing() {
+    let model = Model::new(|seen| match seen.system.starts_with("A commit fixed") {
+        true => presence(seen, |verdict| {
+            verdict["citations"][4] = citation("symbol_sites", "symbol_absent", "strip", "absent");
+            (verdict["introducing_commit"], verdict["ancestry_answer"]) = (Value::Null, Value::Null);
+            (verdict["resolution"], verdict["drop_ground"]) = ("drop_C".into(), "precondition_postdates".into());
+        }),
+        false => miner(seen),
+    });
+    let History { desk, .. } = prepared(&model, "openai-chat");
+    desk.ok(&words("mine s.probe --rules-only"));
+    let digest = desk.digest("s.probe");
+    assert_says(&desk.fails(1, &words(MINE)), &["No answer on", "--accept-failures"]);
+    let of_ports = model.take().into_iter().filter(|seen| tags(&seen.request).first() == Some(&"port"));
+    assert_says(&of_ports.flat_map(|seen| seen.later).collect::<String>(), &["that the fix does not itself add"]);
+    assert_eq!(desk.digest("s.probe"), digest);
+}
+
+#[test]
+fn a_renamed_repository_keeps_its_bugs_ids_and_exclusions() {
+    let History { desk, .. } = history().added();
+    desk.ok(&words("mine s.probe --rules-only"));
+    desk.ok(&["exclude", "s.probe", desk.stored("bugs").column("bug_id")[0], "--reason", "Reread."]);
+    desk.ok(&words("rename s.probe --repo o/pkg o/new"));
+    let bugs = desk.stored("bugs");
+    desk.ok(&words("mine s.probe --rules-only --redo"));
+    assert_eq!(desk.stored("bugs"), bugs);
+    desk.ok(&words("add-repo s.probe repo --name o/pkg --snapshot 2025-01-01 --until HEAD"));
+    desk.ok(&words("mine s.probe --rules-only"));
+    assert_eq!(desk.stored("bugs").0.len(), 2 * bugs.0.len());
+
+    desk.tool("git", &words("init -q other"));
+    desk.tool("git", &words("-C other -c user.name=A -c user.email=a@example.com commit -q --allow-empty -m Other"));
+    assert_says(&desk.fails(1, &words("attach s.probe other --repo o/new --snapshot HEAD")), &["names no single commit"]);
 }
 
 #[test]
@@ -288,6 +329,8 @@ fn the_auditor_flags_without_seeing_a_message_and_a_person_excludes() {
     desk.ok(&words("add-run s.probe found.json --repo o/pkg --config A"));
     let filled = json!({"file": "pkg/box.py", "code_snippet": "    if value > limit + 1:\n        return limit"});
     desk.stored("findings").has(json!({}), filled);
+    desk.ok(&words("add-run s.probe found.json --repo o/pkg --config A --tree fixed"));
+    desk.stored("findings").has(json!({"run_id": "a-fixed-r1"}), json!({"code_snippet": null}));
     desk.ok(&words("match s.probe --model m"));
     for (command, recall) in [("", 1.0 / 3.0), ("exclude", 0.5), ("restore", 1.0 / 3.0)] {
         if !command.is_empty() {

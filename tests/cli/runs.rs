@@ -44,6 +44,7 @@ fn more_findings_unscore_a_run_and_a_cost_with_a_gap_is_unknown() {
     let coverage = desk.stored("coverage");
     coverage.has(json!({"run_id": "b1", "repo": "org/alpha"}), json!({"scored": false}));
     coverage.has(json!({"run_id": "b1", "repo": "org/beta"}), json!({"scored": true}));
+    coverage.has(json!({"run_id": "b1", "repo": "org/alpha"}), json!({"cost_usd": null}));
     assert!(desk.stored("runs").row(json!({"run_id": "b1"}))["cost_usd"].is_null());
 }
 
@@ -107,11 +108,12 @@ fn combine_gives_clashing_ids_new_ones_and_refuses_what_does_not_belong() {
     let digest = desk.digest("s.probe");
     for (file, from, to, cause) in [
         ("in/findings.csv", "It is odd.", "It is even.", "with different findings"),
+        ("in/runs.csv", "model-a", "model-z", "the model of A is \"model-a\""),
         ("in/bugs.csv", "Leaks a file.", "Leaks a socket.", "the bug \"003\" has another description"),
     ] {
         other.replace(file, from, to);
         other.ok(&words("import in -o s.probe --force"));
-        assert_says(&desk.fails(1, &combine), &[cause]);
+        assert_says(&desk.run(&combine).err, &[cause]);
     }
     other.sql("s.probe", "UPDATE matches_text SET reasoning = 'Forged.'");
     assert_says(&desk.fails(1, &combine), &["changed outside the workbench"]);
@@ -126,8 +128,11 @@ fn renaming_and_removing_reach_every_table() {
     }
     desk.table("leaderboard", &[]).has(json!({"config": "Z"}), json!({"recall": 0.375, "runs": 2}));
     assert_says(&desk.fails(2, &words("rename s.probe --run first a2")), &["already has a run \"a2\""]);
-    desk.ok(&words("rename s.probe --config C B"));
-    desk.stored("runs").has(json!({"run_id": "c1"}), json!({"config": "B", "repeat": 2}));
+    assert_says(&desk.fails(2, &words("rename s.probe --config C B")), &["the harness of B is \"full\""]);
+    desk.write("none.json", "[]");
+    desk.ok(&words("add-run s.probe none.json --repo org/beta --config Again"));
+    desk.ok(&words("rename s.probe --config Again B"));
+    desk.stored("runs").has(json!({"run_id": "again-r1"}), json!({"config": "B", "repeat": 2}));
 
     desk.ok(&words("remove s.probe --repo org/gamma"));
     desk.stored("runs").has(json!({"run_id": "first"}), json!({"cost_usd": 1}));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use probe_model::{Job, Row};
-use probe_repo::{History, Repository, Snapshot};
+use probe_repo::{History, Repository, Scope, Snapshot};
 use probe_store::Staged;
 
 use crate::cells::{Cells, hash};
@@ -63,6 +63,15 @@ pub(crate) fn fetch(location: &str, job: &Job) -> Result<(Repository, PathBuf)> 
     let path = data_folder().join("clones").join(format!("{name}-{}.git", hash(url, 8)));
     job.describe("Cloning");
     Ok((Repository::clone_from(location, &path, job)?, path))
+}
+
+/// The audited files, by a row of `sources`.
+pub(crate) fn scope(source: &Row) -> Result<Scope> {
+    let exclude: Vec<String> = match source.text("exclude") {
+        "" => Vec::new(),
+        json => serde_json::from_str(json).context("sources.exclude is not a JSON list of patterns")?,
+    };
+    Ok(Scope::new(source.text("source_root"), &exclude)?)
 }
 
 /// The full id of a revision.

@@ -29,6 +29,13 @@ pub(crate) struct Rendered {
     pub hash: String,
 }
 
+impl Rendered {
+    /// For a program that takes one text.
+    pub fn whole(&self) -> String {
+        format!("{}\n\n{}", self.system, self.user).trim().to_owned()
+    }
+}
+
 fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
     BUILT_IN.files().filter_map(|file| Some((file.path().to_str()?.strip_suffix(".md")?, file.contents_utf8()?)))
 }

@@ -185,8 +185,12 @@ pub fn attach(study: &Path, name: &str, location: &str, snapshot: Option<&str>, 
     if let Some(stored) = stored.filter(|stored| resolve(stored).is_ok_and(|stored| stored != commit)) {
         bail!(UsageError(format!("the snapshot of {name} is {stored}, not {revision}")));
     }
+    if let Some(pin) = stored.filter(|stored| stored.len() >= 40 && stored.bytes().all(|digit| digit.is_ascii_hexdigit())) {
+        resolve(pin)?;
+    }
     let tree = clone.snapshot(&commit)?;
     let filled = writer.edit(|edit| -> Result<usize> {
+        // An imported study may name its snapshot by a day, or in some other way.
         if stored.is_none_or(|stored| resolve(stored).is_err()) {
             let earlier = stored.map(|stored| ("earlier_snapshot".to_owned(), stored.into()));
             let changes: probe_model::Row =
@@ -202,9 +206,11 @@ pub fn attach(study: &Path, name: &str, location: &str, snapshot: Option<&str>, 
 
 fn fill_snippets(edit: &mut Edit, repo: &str, tree: &Snapshot, outcome: &mut Outcome) -> Result<usize> {
     let (mut filled, mut strays) = (0, Vec::new());
+    let on_fixed_tree = edit.rows("runs", &[("tree", "fixed")])?;
     for (table, id) in [("bugs", "bug_id"), ("findings", "finding_id")] {
         for record in edit.rows(table, &[("repo", repo)])? {
-            if let Some(code) = clones::missing_snippet(tree, &record)? {
+            let saw_snapshot = !on_fixed_tree.iter().any(|run| record.get("run_id") == run.get("run_id"));
+            if let Some(code) = clones::missing_snippet(tree, &record)?.filter(|_| saw_snapshot) {
                 filled += edit.update(table, &[(id, record.text(id))], json!({ "code_snippet": code }))?;
             }
             let file = record.text("file");

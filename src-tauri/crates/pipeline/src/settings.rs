@@ -132,6 +132,19 @@ impl Settings {
                 bail!("model {:?}: there is no provider {:?}", model.name, model.provider);
             }
         }
+        for (place, model) in self.models.iter().enumerate() {
+            let address = |model: &Model| self.provider_of(model).map(|provider| &provider.base_url);
+            let is_twin = |other: &&Model| {
+                (&other.id, &other.effort) == (&model.id, &model.effort) && address(other).zip(address(model)).is_some_and(|(a, b)| a != b)
+            };
+            if let Some(twin) = self.models[..place].iter().find(is_twin) {
+                bail!(
+                    "the models {:?} and {:?} have one id on two servers, and would share their stored answers; give each \
+                     its own id, or if they are one model, keep one of them",
+                    twin.name, model.name
+                );
+            }
+        }
         let mut thresholds = Signals::NAMES.into_iter().zip(self.thresholds.values());
         match thresholds.find(|(_, least)| !(least.is_finite() && *least > 0.0)) {
             Some((name, least)) => bail!("the threshold {name} is {least}, and has to be above 0"),
@@ -141,6 +154,14 @@ impl Settings {
 
     pub(crate) fn model(&self, name: &str) -> Option<&Model> {
         self.models.iter().find(|model| model.name == name)
+    }
+
+    pub(crate) fn model_or_unlisted(&self, name: &str) -> Model {
+        self.model(name).cloned().unwrap_or_else(|| Model::unlisted(name))
+    }
+
+    pub(crate) fn lacks_prices(&self, name: &str) -> UsageError {
+        UsageError(format!("a budget needs the prices of {name:?}; add them to {}", self.path.display()))
     }
 
     pub(crate) fn provider_of(&self, model: &Model) -> Option<&Provider> {

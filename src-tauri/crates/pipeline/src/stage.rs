@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail};
@@ -9,58 +9,9 @@ use probe_store::{Study, Writer};
 use serde::Deserialize;
 use ts_rs::TS;
 
-use crate::ask::Asker;
+use crate::ask::{Asker, Budget, read_answers};
 use crate::cells::Cells;
-use crate::{Asking, Granularity, Outcome, Settings, mine, stages};
-
-#[derive(Clone, Debug, Deserialize, TS)]
-#[serde(tag = "name", rename_all = "kebab-case")]
-pub enum Task {
-    Mine {
-        /// Keywords, anchoring and SZZ stand in for every model.
-        rules_only: bool,
-        /// Mine the repositories that have been mined in another way too.
-        redo: bool,
-        /// Do not ask GitHub, although the settings say how.
-        no_links: bool,
-    },
-    /// The false-positive auditor.
-    Flag,
-    /// The six-signal filter alone, on every run.
-    Filter,
-    Match {
-        /// Judge every pair.
-        no_filter: bool,
-        /// Judge the runs that are scored already too.
-        rescore: bool,
-    },
-    Merge,
-    Classify {
-        /// Classify the records that have a type already too.
-        redo: bool,
-    },
-    Induce {
-        granularity: Granularity,
-    },
-    Calibrate {
-        labels: PathBuf,
-        repeats: u32,
-    },
-}
-
-impl Task {
-    /// The name under which the ledger holds its requests.
-    fn stage(&self) -> &'static str {
-        match self {
-            Self::Mine { .. } => "mine",
-            Self::Flag => "flag",
-            Self::Filter | Self::Match { .. } => "match",
-            Self::Merge => "merge",
-            Self::Classify { .. } | Self::Induce { .. } => "classify",
-            Self::Calibrate { .. } => "calibrate",
-        }
-    }
-}
+use crate::{Asking, Outcome, Settings, Task};
 
 #[derive(Clone, Debug, Deserialize, TS)]
 pub struct StageRequest {
@@ -82,17 +33,19 @@ pub(crate) struct Stage<'a> {
     /// The rows of `repos` and of `runs` that the request chooses.
     pub repos: Vec<Row>,
     pub runs: Vec<Row>,
-    asker: Option<&'a Asker<'a>>,
+    /// The one for the request's model, or for none, and then those of the task's other models.
+    askers: &'a [Asker<'a>],
     filter: Mutex<Filter>,
 }
 
 impl<'a> Stage<'a> {
     pub fn asker(&self) -> Result<&'a Asker<'a>> {
-        self.asker.ok_or_else(|| UsageError("this needs a model; name one with --model".to_owned()).into())
+        anyhow::ensure!(self.has_model(), UsageError("this needs a model; name one with --model".to_owned()));
+        Ok(&self.askers[0])
     }
 
     pub fn has_model(&self) -> bool {
-        self.asker.is_some()
+        self.askers[0].model().is_some()
     }
 
     pub fn filter(&self) -> MutexGuard<'_, Filter> {
@@ -110,35 +63,49 @@ impl<'a> Stage<'a> {
     }
 }
 
+/// A study that is open for one or more stages, which share a budget.
+#[derive(Clone, Copy)]
+pub(crate) struct Session<'a> {
+    pub study: &'a Path,
+    pub writer: &'a Writer,
+    pub settings: &'a Settings,
+    pub job: &'a Job,
+    pub budget: &'a Budget,
+}
+
 pub fn run(study: &Path, request: &StageRequest, settings: &Settings, job: &Job) -> Result<Outcome> {
-    let writer = &if request.asking.dry_run {
-        Writer::rehearse(study).with_context(|| format!("cannot open {}", study.display()))?
-    } else {
-        open(study)?
-    };
-    let repos = choose(&writer.read(), "repos", "repo", &request.repos)?;
-    let runs = choose(&writer.read(), "runs", "config", &request.configs)?;
-    let mut outcome = Outcome::default();
-    let asker = Asker::new(writer, request.task.stage(), &request.asking, settings, job, &mut outcome)?;
-    let filter = Mutex::new(Filter::new(settings.embedding_location()));
-    let stage = &Stage { writer, settings, job, request, repos, runs, asker: asker.as_ref(), filter };
-    match &request.task {
-        Task::Mine { rules_only, redo, no_links } => mine::mine(stage, *rules_only, *redo, *no_links, &mut outcome),
-        Task::Flag => mine::flag(stage, &mut outcome),
-        Task::Filter => stages::matching::filter_only(stage, &mut outcome),
-        Task::Match { no_filter, rescore } => stages::matching::score(stage, *no_filter, *rescore, &mut outcome),
-        Task::Merge => stages::merge::merge(stage, &mut outcome),
-        Task::Classify { redo } => stages::classify::classify(stage, *redo, &mut outcome),
-        Task::Induce { granularity } => stages::induce::induce(stage, granularity, &mut outcome),
-        Task::Calibrate { labels, repeats } => stages::calibrate::calibrate(stage, labels, *repeats, &mut outcome),
-    }?;
-    outcome.warnings.extend(stage.filter().warnings().iter().cloned());
-    asker.map(|asker| asker.finish(&mut outcome)).transpose()?;
+    let (writer, budget) = (&open_for(study, &request.asking)?, &Budget::new(request.asking.budget));
+    let mut outcome = Session { study, writer, settings, job, budget }.run(request)?;
     if request.asking.dry_run {
-        // The rehearsal's results went into a copy.
-        (outcome.done, outcome.left) = (vec!["This was a dry run: the study is unchanged.".to_owned()], Vec::new());
+        outcome.end_rehearsal();
     }
     Ok(outcome)
+}
+
+impl Session<'_> {
+    pub fn run(&self, request: &StageRequest) -> Result<Outcome> {
+        let (Self { writer, settings, job, .. }, asking, mut outcome) = (*self, &request.asking, Outcome::default());
+        let repos = choose(&writer.read(), "repos", "repo", &request.repos)?;
+        let runs = choose(&writer.read(), "runs", "config", &request.configs)?;
+        let askers = vec![Asker::new(self, request.task.stage(), asking, asking.model.as_deref(), asking.batch_out.as_deref())?];
+        for file in &asking.batch_in {
+            read_answers(writer, file, settings, &mut outcome)?;
+        }
+        let filter = Mutex::new(Filter::new(settings.embedding_location()));
+        let stage = Stage { writer, settings, job, request, repos, runs, askers: &askers, filter };
+        request.task.run(&stage, &mut outcome)?;
+        outcome.warnings.extend(stage.filter().warnings());
+        askers.into_iter().try_for_each(|asker| asker.finish(&mut outcome))?;
+        Ok(outcome)
+    }
+}
+
+/// A dry run works on a copy.
+pub(crate) fn open_for(study: &Path, asking: &Asking) -> Result<Writer> {
+    if let Some(usd) = asking.budget.filter(|usd| !(usd.is_finite() && *usd >= 0.0)) {
+        bail!(UsageError(format!("{usd} is not a budget")));
+    }
+    if asking.dry_run { Writer::rehearse(study).with_context(|| format!("cannot open {}", study.display())) } else { open(study) }
 }
 
 pub(crate) fn open(study: &Path) -> Result<Writer> {

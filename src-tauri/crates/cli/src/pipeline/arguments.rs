@@ -45,6 +45,9 @@ pub enum PipelineCommand {
         /// Do not ask GitHub for linked issues and pull requests, although the settings say how
         #[arg(long)]
         no_links: bool,
+        /// Store the reference set although many questions got no answer
+        #[arg(long)]
+        accept_failures: bool,
     },
     /// Audit the reference set for false positives. It flags, and never removes
     #[command(mut_arg("model", |model| model.required(true)))]

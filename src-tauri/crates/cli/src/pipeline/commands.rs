@@ -30,8 +30,8 @@ pub fn run(command: PipelineCommand) -> Result<bool> {
         Attach { study, location, repo, snapshot } => {
             interruptibly("Attaching", |job| repos::attach(&study, &repo, &location, snapshot.as_deref(), job))?
         }
-        Mine { stage, rules_only, redo, no_links } => {
-            return run_stage(Task::Mine { rules_only, redo, no_links }, stage, RunFlags::default());
+        Mine { stage, rules_only, redo, no_links, accept_failures } => {
+            return run_stage(Task::Mine { rules_only, redo, no_links }, stage, RunFlags { config: Vec::new(), accept_failures });
         }
         Flag { stage } => return run_stage(Task::Flag, stage, RunFlags::default()),
         Exclude(Exclusion { study, bug_ids, signature }) => review::exclude(&study, &bug_ids, true, &signature.into())?,

@@ -57,7 +57,7 @@ fn spending(spending: &Spending) -> Option<String> {
 fn calibration(calibration: &Calibration) -> Vec<String> {
     let row =
         |name: &str, cells: [String; 8]| format!("{name:<24}{}", cells.map(|cell| format!("{cell:>11}")).concat());
-    let headings = ["Decided", "Undecided", "Right", "Wrong", "Missed", "Precision", "Recall", "Kappa"];
+    let headings = ["Decided", "Undecided", "Found", "False", "Missed", "Precision", "Recall", "Kappa"];
     let mut table = vec![String::new(), row("", headings.map(str::to_owned))];
     table.extend(calibration.scores.iter().map(|score| {
         let [a, b, c, d, e] =

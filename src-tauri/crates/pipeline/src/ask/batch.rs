@@ -89,7 +89,7 @@ impl Outbox {
         };
         // Nobody can stop a batch once it is sent, so each request counts at its worst.
         if let Err(reason) = asker.budget.reserve(model.prices.as_ref().map_or(0.0, most)) {
-            asker.stop(reason);
+            asker.stop(format!("{reason} Hand in this file's answers before that call."));
             return Ok(());
         }
         let line = request_line(&request.id, self.endpoint, model, conversation) + "\n";
@@ -132,16 +132,16 @@ enum Line {
 }
 
 /// A line that cannot be used costs the others nothing.
-pub(super) fn read_answers(
+pub(crate) fn read_answers(
     writer: &Writer,
     path: &Path,
     settings: &Settings,
-    spending: &mut Spending,
     outcome: &mut Outcome,
 ) -> Result<()> {
     let cannot_read = || format!("cannot read the answers in {}", path.display());
     let bytes = std::fs::read(path).with_context(cannot_read)?;
     let (text, _) = probe_formats::decode_text(&bytes).map_err(anyhow::Error::msg).with_context(cannot_read)?;
+    let spending = &mut Spending::default();
     let (mut stored, mut known, mut unusable) = (0, 0, Vec::new());
     writer.edit(|edit| -> Result<()> {
         for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
@@ -153,6 +153,7 @@ pub(super) fn read_answers(
         }
         Ok(())
     })?;
+    outcome.add_spending(spending);
     if let Some(first) = unusable.first() {
         if stored + known == 0 {
             return Err(anyhow::anyhow!("no line can be used; {first}").context(cannot_read()));

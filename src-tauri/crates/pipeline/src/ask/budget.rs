@@ -2,11 +2,12 @@
 
 use std::sync::{Condvar, Mutex, PoisonError};
 
+use probe_agents::{Attempt, Prices};
 use probe_model::display::money;
 
 use super::locked;
 
-pub(super) struct Budget {
+pub(crate) struct Budget {
     limit: Option<f64>,
     account: Mutex<Account>,
     settled: Condvar,
@@ -32,7 +33,7 @@ impl Budget {
     }
 
     /// Waits for other requests to turn out cheaper than feared. The error says why there is no room.
-    pub fn reserve(&self, most: f64) -> Result<Reservation<'_>, String> {
+    pub(super) fn reserve(&self, most: f64) -> Result<Reservation<'_>, String> {
         let limit = self.limit.unwrap_or(f64::INFINITY);
         let may_fit_later = |account: &mut Account| {
             account.open > 0 && account.spent + most <= limit && account.spent + account.reserved + most > limit
@@ -41,8 +42,8 @@ impl Budget {
             self.settled.wait_while(locked(&self.account), may_fit_later).unwrap_or_else(PoisonError::into_inner);
         if account.spent + most > limit {
             return Err(format!(
-                "the next one could cost up to {}, which the budget of {} has no room for. Run it again to go on; \
-                 a lower max_output_tokens lets a small budget go further.",
+                "the next one could cost up to {}, which the budget of {} has no room for. Another call goes on from here, \
+                 and a lower max_output_tokens lets a small budget go further.",
                 money(most),
                 money(limit)
             ));
@@ -56,6 +57,15 @@ impl Budget {
 impl Reservation<'_> {
     pub fn settle(mut self, cost: f64) {
         self.cost = cost;
+    }
+
+    /// Returns the attempt's cost, where that is known. What may have been billed with no count of its tokens is taken at its worst.
+    pub fn settle_by(self, attempt: &Attempt, prices: Option<&Prices>) -> Option<f64> {
+        let cost = prices.zip(attempt.usage).map(|(prices, usage)| prices.cost(&usage));
+        let may_be_billed = attempt.result.as_ref().map_or_else(|failure| failure.may_be_billed, |_| true);
+        let feared = if may_be_billed { self.most } else { 0.0 };
+        self.settle(cost.unwrap_or(feared));
+        cost
     }
 }
 

@@ -12,20 +12,24 @@ use super::ledger::{self, Request};
 use super::{Asker, Delivery};
 use crate::cells::abridged;
 
-const MOST_REPAIRS: usize = 2;
+pub(super) const OUT_OF_TIME: &str = "it ran out of time";
 const MOST_CALLS_A_STEP: usize = 16;
 const LONGEST_TOOL_OUTPUT: usize = 16_000;
 /// The steps that a model gets to answer in, once it has been told that its tools are gone.
 const GRACE_STEPS: usize = 2;
 
-/// What a model may call while it works on a question. A call has to give the same text every time,
-/// since a resumed stage makes it again to find the stored reply that followed.
+/// What a model may call while it works on a question.
 pub(crate) trait Toolbox: Sync {
     fn tools(&self) -> Vec<Tool>;
     /// An error goes back to the model, and ends nothing.
     fn call(&self, name: &str, arguments: &str) -> Result<String, String>;
     /// The most replies that may call tools.
     fn most_steps(&self) -> usize;
+    /// Tells of a call whose result a resumed stage has taken from the ledger.
+    fn recall(&self, _name: &str, _arguments: &str) {}
+    fn is_out_of_time(&self) -> bool {
+        false
+    }
 }
 
 pub(crate) struct Question<'a> {
@@ -36,6 +40,9 @@ pub(crate) struct Question<'a> {
     pub values: Value,
     /// Questions that differ only in this are asked, and paid for, separately.
     pub repeat: u32,
+    /// So are those that differ in this: what the tools look at, where the prompt does not say.
+    pub setting: String,
+    pub most_repairs: usize,
     /// Raises a lower effort to high, where the model has an effort at all.
     pub is_hard: bool,
     pub toolbox: Option<&'a dyn Toolbox>,
@@ -45,7 +52,7 @@ pub(crate) struct Question<'a> {
 
 impl Question<'_> {
     pub fn new(prompt: &'static str, about: String, values: Value) -> Self {
-        Self { prompt, about, values, repeat: 1, is_hard: false, toolbox: None, likely_output_tokens: 600 }
+        Self { prompt, about, values, repeat: 1, setting: String::new(), most_repairs: 2, is_hard: false, toolbox: None, likely_output_tokens: 600 }
     }
 }
 
@@ -62,6 +69,7 @@ pub(crate) enum Asked<T> {
 pub(crate) struct Receipt {
     /// The last request of the dialogue.
     pub request_id: String,
+    pub first_id: String,
     /// The template's name and hash, as NAME@HASH.
     pub prompt: String,
 }
@@ -72,6 +80,12 @@ pub(crate) struct Failure {
     /// False where the provider could not be reached, which the next run tries again.
     pub is_lasting: bool,
     pub receipt: Receipt,
+}
+
+impl Failure {
+    pub fn is_timeout(&self) -> bool {
+        self.cause == OUT_OF_TIME
+    }
 }
 
 impl<T> Asked<T> {
@@ -93,6 +107,7 @@ enum Next<T> {
     /// Go on with the reply, and with this after it.
     Say(Option<Message>),
     Fail(String),
+    Wait,
 }
 
 #[derive(Default)]
@@ -108,25 +123,33 @@ impl Asker<'_> {
         question: &Question,
         check: impl Fn(&T) -> Result<(), String>,
     ) -> Result<Asked<T>> {
+        let read = |text: &str| parse_answer::<T>(text).and_then(|answer| check(&answer).map(|()| answer));
+        self.converse(question, Schema::of::<T>("answer"), read)
+    }
+
+    /// As [`Self::ask`], for an answer that is read in a way of its own.
+    pub fn converse<T>(&self, question: &Question, schema: Schema, read: impl Fn(&str) -> Result<T, String>) -> Result<Asked<T>> {
         if self.job.is_cancelled() {
-            return Ok(Asked::Pending);
+            return Ok(self.put_off());
         }
         let rendered = self.prompts.render(question.prompt, &question.values)?;
         let mut conversation = Conversation {
             system: rendered.system,
             messages: vec![Message::User(rendered.user)],
             tools: question.toolbox.map(Toolbox::tools).unwrap_or_default(),
-            schema: Some(Schema::of::<T>("answer")),
+            schema: Some(schema),
         };
-        let mut request = Request::first(self, question, &rendered.hash, &conversation)?;
+        let mut request = Request::first(self, question, &rendered.hash, &conversation, "")?;
         let (mut used, mut again) = (Used::default(), false);
         loop {
-            let receipt =
-                Receipt { request_id: request.id.clone(), prompt: format!("{}@{}", question.prompt, rendered.hash) };
-            let (cause, is_lasting) = match self.deliver(&request, &conversation, again)? {
+            let receipt = request.receipt();
+            if question.toolbox.is_some_and(Toolbox::is_out_of_time) {
+                return Ok(Asked::Failed(Failure { cause: OUT_OF_TIME.to_owned(), is_lasting: true, receipt }));
+            }
+            let (cause, is_lasting, is_news) = match self.deliver(&request, &conversation, again)? {
                 Delivery::Pending => return Ok(Asked::Pending),
-                Delivery::Failure { cause, is_lasting } => (cause, is_lasting),
-                Delivery::Reply(reply) => match self.weigh(&request, &reply, question, &check, &mut used)? {
+                Delivery::Failure { cause, is_lasting, is_news } => (cause, is_lasting, is_news),
+                Delivery::Reply(reply) => match self.weigh(&request, &reply, question, &read, &mut used)? {
                     Next::Done(answer) => {
                         if self.was_handled(&request) {
                             self.failures_in_a_row.store(0, Relaxed);
@@ -139,11 +162,13 @@ impl Asker<'_> {
                         conversation.messages.extend(message);
                         continue;
                     }
-                    Next::Fail(cause) => (cause, true),
+                    Next::Fail(cause) => (cause, true, !again),
+ Next::Wait => return Ok(self.put_off()),
                 },
             };
             if self.was_handled(&request) {
-                self.count_failure(&cause);
+                // Old failures that recur would stop every call before it got to anything new.
+                is_news.then(|| self.count_failure(&cause));
             } else if self.retry_failed && !again {
                 again = true;
                 continue;
@@ -152,12 +177,17 @@ impl Asker<'_> {
         }
     }
 
-    fn weigh<T: DeserializeOwned + JsonSchema>(
+    pub(super) fn put_off<T>(&self) -> Asked<T> {
+        self.pending.fetch_add(1, Relaxed);
+        Asked::Pending
+    }
+
+    fn weigh<T>(
         &self,
         request: &Request,
         reply: &Reply,
         question: &Question,
-        check: impl Fn(&T) -> Result<(), String>,
+        read: impl Fn(&str) -> Result<T, String>,
         used: &mut Used,
     ) -> Result<Next<T>> {
         if let Some((_, fault)) = ledger::fault_of(reply) {
@@ -171,20 +201,33 @@ impl Asker<'_> {
                 return Ok(Next::Fail(fault));
             }
             let toolbox = question.toolbox.filter(|_| used.steps < most);
+            used.steps += 1;
+            // A command need not print the same twice, and the replies that follow are to what it printed then.
+            if let Some(Message::ToolResults(results)) = request.stored_sequel(self.writer, reply)? {
+                for (call, toolbox) in reply.tool_calls.iter().take(MOST_CALLS_A_STEP).zip(toolbox.iter().cycle()) {
+                    toolbox.recall(&call.name, &call.arguments);
+                }
+                return Ok(Next::Say(Some(Message::ToolResults(results))));
+            }
+            if self.is_stopped() && !reply.tool_calls.is_empty() {
+                return Ok(Next::Wait);
+            }
             let results: Vec<ToolResult> =
                 reply.tool_calls.iter().enumerate().map(|(place, call)| result_of(toolbox, place, call)).collect();
-            used.steps += 1;
             return Ok(Next::Say((!results.is_empty()).then_some(Message::ToolResults(results))));
         }
-        let fault = match parse_answer::<T>(&reply.text).and_then(|answer| check(&answer).map(|()| answer)) {
+        let fault = match read(&reply.text) {
             Ok(answer) => return Ok(Next::Done(answer)),
             Err(fault) => fault,
         };
         ledger::mark_invalid(self.writer, &request.id, &fault)?;
-        if used.repairs == MOST_REPAIRS {
-            return Ok(Next::Fail(format!("the answer could not be used, even after {MOST_REPAIRS} repairs: {fault}")));
+        if used.repairs == question.most_repairs {
+            return Ok(Next::Fail(format!("the answer could not be used, even after {} repairs: {fault}", used.repairs)));
         }
         used.repairs += 1;
+        if let Some(demand) = request.stored_sequel(self.writer, reply)? {
+            return Ok(Next::Say(Some(demand)));
+        }
         let demand = format!("That answer cannot be used: {fault}\n\nSend the whole answer again, as one JSON object.");
         Ok(Next::Say(Some(Message::User(demand))))
     }

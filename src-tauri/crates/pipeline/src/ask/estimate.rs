@@ -28,6 +28,29 @@ impl Estimate {
         Self { likely_usd: nothing, most_usd: nothing, at_batch_prices, ..Self::default() }
     }
 
+    pub(crate) fn guessed(model: &Model, requests: f64, (input_tokens, output_tokens): (u64, u64)) -> Self {
+        let mut estimate = Self::new(model, false);
+        estimate.foresee(model, requests, input_tokens, output_tokens);
+        estimate
+    }
+
+    /// Its cost is unknown where that of a part with any request is.
+    pub(crate) fn plus(self, other: Self) -> Self {
+        match [&self, &other].map(|part| part.input_tokens == 0.0) {
+            [_, true] => self,
+            [true, _] => other,
+            _ => Self {
+                requests: self.requests + other.requests,
+                later_requests: self.later_requests + other.later_requests,
+                input_tokens: self.input_tokens + other.input_tokens,
+                output_tokens: self.output_tokens + other.output_tokens,
+                likely_usd: self.likely_usd.zip(other.likely_usd).map(|(own, other)| own + other),
+                most_usd: self.most_usd.zip(other.most_usd).map(|(own, other)| own + other),
+                at_batch_prices: self.at_batch_prices,
+            },
+        }
+    }
+
     pub(super) fn add(&mut self, request: &Request, conversation: &Conversation) {
         self.requests += 1;
         let input = (likely_input_tokens(conversation), most_input_tokens(conversation));

@@ -9,7 +9,7 @@ use probe_agents::{Attempt, Conversation, Ending, FailureKind, Message, Model, R
 use probe_store::{Edit, Writer};
 use serde_json::{Value, json};
 
-use super::{Asker, Question, Spending};
+use super::{Asker, Question, Receipt, Spending};
 use crate::cells::{Cells, hash};
 
 const ID_DIGITS: usize = 32;
@@ -17,6 +17,7 @@ const ID_DIGITS: usize = 32;
 #[derive(Clone)]
 pub(super) struct Request {
     pub id: String,
+    first_id: String,
     pub model: Model,
     pub likely_output_tokens: u64,
     /// Its cells in `requests`, but for the state and the reply.
@@ -25,13 +26,14 @@ pub(super) struct Request {
 
 impl Request {
     /// The provider is no part of the id, so an answer from a batch serves a live run, and the reverse.
-    pub fn first(asker: &Asker, question: &Question, prompt_hash: &str, conversation: &Conversation) -> Result<Self> {
+    /// `program` is the outside program that answers, if one does.
+    pub fn first(asker: &Asker, question: &Question, prompt_hash: &str, conversation: &Conversation, program: &str) -> Result<Self> {
         let mut model = asker.model.clone();
         if question.is_hard && matches!(model.effort.as_deref(), Some("minimal" | "low" | "medium")) {
             model.effort = Some("high".to_owned());
         }
         let body = serde_json::to_string(conversation)?;
-        let id = hash(&json!([model.id, model.effort, question.repeat, body]).to_string(), ID_DIGITS);
+        let id = hash(&json!([model.id, model.effort, question.repeat, question.setting, program, body]).to_string(), ID_DIGITS);
         let cells = json!({
             "stage": asker.stage,
             "about": question.about,
@@ -41,14 +43,32 @@ impl Request {
             "prompt_hash": prompt_hash,
             "body": body,
         });
-        Ok(Self { id, model, likely_output_tokens: question.likely_output_tokens, cells })
+        Ok(Self { first_id: id.clone(), id, model, likely_output_tokens: question.likely_output_tokens, cells })
     }
 
-    pub fn next(mut self, reply: &Reply, message: Option<&Message>) -> Result<Self> {
+    pub fn next(self, reply: &Reply, message: Option<&Message>) -> Result<Self> {
+        self.child(json!(reply), message)
+    }
+
+    fn child(mut self, after: Value, message: Option<&Message>) -> Result<Self> {
         let body = serde_json::to_string(&message)?;
-        let id = hash(&json!([self.id, reply, body]).to_string(), ID_DIGITS);
+        let id = hash(&json!([self.id, after, body]).to_string(), ID_DIGITS);
         (self.cells["parent"], self.cells["body"]) = (self.id.into(), body.into());
         Ok(Self { id, ..self })
+    }
+
+    /// The message that followed this reply in an earlier call.
+    pub fn stored_sequel(&self, writer: &Writer, reply: &Reply) -> Result<Option<Message>> {
+        let children = writer.read().rows("requests", &[("parent", &self.id)])?;
+        Ok(children.iter().rev().find_map(|child| {
+            let message: Message = serde_json::from_str(child.text("body")).ok()?;
+            (self.clone().next(reply, Some(&message)).ok()?.id == child.text("request_id")).then_some(message)
+        }))
+    }
+
+    pub fn receipt(&self) -> Receipt {
+        let [name, hash] = ["prompt", "prompt_hash"].map(|cell| self.cells[cell].as_str().unwrap_or_default());
+        Receipt { request_id: self.id.clone(), first_id: self.first_id.clone(), prompt: format!("{name}@{hash}") }
     }
 
     /// Enters it as waiting for a reply.
@@ -65,6 +85,8 @@ pub(super) enum Stored {
     Rejected(String),
     /// Every attempt met a fault that may pass.
     Unanswered(String),
+    /// It was written to a batch file.
+    Waiting,
     /// Also where a copy of the study has left the reply out.
     Nothing,
 }
@@ -75,6 +97,7 @@ pub(super) fn look_up(writer: &Writer, id: &str) -> Result<Stored> {
         (Ok(reply), ..) => Stored::Reply(reply),
         (_, "failed", fault) if !fault.is_empty() => Stored::Rejected(fault),
         (_, "unanswered", fault) => Stored::Unanswered(fault),
+        (_, "pending", _) => Stored::Waiting,
         _ => Stored::Nothing,
     })
 }

@@ -32,7 +32,7 @@ impl Live {
         self.gate.most
     }
 
-    pub fn send(&self, asker: &Asker, request: &Request, conversation: &Conversation) -> Result<Delivery> {
+    pub fn send(&self, asker: &Asker, request: &Request, conversation: &Conversation, is_news: bool) -> Result<Delivery> {
         let (model, prices) = (&request.model, request.model.prices.as_ref());
         let most =
             prices.map_or(0.0, |prices| prices.most(most_input_tokens(conversation), model.max_output_tokens.into()));
@@ -45,10 +45,7 @@ impl Live {
             };
             locked(&asker.spending).retries += usize::from(faults + throttles > 0);
             let attempt = self.client.send(model, conversation);
-            let cost = prices.zip(attempt.usage).map(|(prices, usage)| prices.cost(&usage));
-            // What may have been billed without a count of its tokens is taken at its worst.
-            let may_be_billed = attempt.result.as_ref().map_or_else(|failure| failure.may_be_billed, |_| true);
-            reservation.settle(cost.unwrap_or(if may_be_billed { most } else { 0.0 }));
+            let cost = reservation.settle_by(&attempt, prices);
             asker.writer.edit(|edit| {
                 request.enter(edit)?;
                 ledger::settle(edit, &request.id, &attempt)?;
@@ -64,7 +61,7 @@ impl Live {
             };
             let pause = failure.retry_after.unwrap_or_else(|| backoff(faults + throttles, &request.id));
             match failure.kind {
-                FailureKind::Request => return Ok(Delivery::Failure { cause: failure.cause, is_lasting: true }),
+                FailureKind::Request => return Ok(Delivery::Failure { cause: failure.cause, is_lasting: true, is_news }),
                 FailureKind::Fatal => asker.stop(failure.cause),
                 _ if pause > LONGEST_WAIT => asker.stop(format!(
                     "{}; the provider asks for a pause of {} minutes",
@@ -83,7 +80,7 @@ impl Live {
                         std::thread::sleep(GLANCE.min(pause));
                     }
                 }
-                _ => return Ok(Delivery::Failure { cause: failure.cause, is_lasting: false }),
+                _ => return Ok(Delivery::Failure { cause: failure.cause, is_lasting: false, is_news }),
             }
         }
     }

@@ -14,11 +14,13 @@ mod live;
 mod transcript;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::{Result, bail};
+pub(crate) use batch::read_answers;
+pub(crate) use budget::Budget;
 pub(crate) use dialogue::{Asked, Failure, Question, Receipt, Toolbox};
 pub use estimate::Estimate;
 use probe_agents::{Conversation, Model, Reply};
@@ -29,13 +31,15 @@ use serde::{Deserialize, Serialize};
 pub use transcript::{Transcript, Turn, transcript};
 use ts_rs::TS;
 
-use self::budget::Budget;
 use self::ledger::{Request, Stored};
 use crate::prompts::Prompts;
-use crate::{Outcome, Settings};
+use crate::stage::Session;
+use crate::Outcome;
 
 /// So many failures in a row say that something is wrong with the model or its settings.
 const MOST_FAILURES_IN_A_ROW: usize = 12;
+
+const CANCELLED: &str = "Cancelled. Every reply so far is stored, and running it again goes on from there.";
 
 /// Which model to ask, by which route and within which limit.
 #[derive(Clone, Debug, Default, Deserialize, TS)]
@@ -73,18 +77,20 @@ enum Route {
 /// What became of one request.
 enum Delivery {
     Reply(Reply),
-    Failure { cause: String, is_lasting: bool },
+    /// One that `is_news` did not happen to this request in an earlier call.
+    Failure { cause: String, is_lasting: bool, is_news: bool },
     Pending,
 }
 
 pub(crate) struct Asker<'a> {
     writer: &'a Writer,
-    job: &'a Job,
+    pub job: &'a Job,
     stage: &'static str,
     model: Model,
+    has_model: bool,
     prompts: Prompts,
     route: Route,
-    budget: Budget,
+    budget: &'a Budget,
     retry_failed: bool,
     /// Why nothing more is sent.
     stopped: OnceLock<String>,
@@ -93,62 +99,50 @@ pub(crate) struct Asker<'a> {
     /// The requests that this call has sent or put off.
     handled: Mutex<HashSet<String>>,
     pending: AtomicUsize,
+    /// Requests that an earlier batch file holds too.
+    resent: AtomicUsize,
     failures_in_a_row: AtomicUsize,
     spending: Mutex<Spending>,
 }
 
 impl<'a> Asker<'a> {
-    /// `None` where no model is named. It reads the batch files that are handed in.
-    pub fn new(
-        writer: &'a Writer,
-        stage: &'static str,
-        asking: &Asking,
-        settings: &Settings,
-        job: &'a Job,
-        outcome: &mut Outcome,
-    ) -> Result<Option<Self>> {
-        let Some(name) = &asking.model else { return Ok(None) };
-        let model = settings.model(name).cloned().unwrap_or_else(|| Model::unlisted(name));
-        let provider = settings.provider_of(&model);
-        match asking.budget {
-            _ if name.trim().is_empty() => bail!(UsageError("the model's name is empty".to_owned())),
-            Some(usd) if !(usd.is_finite() && usd >= 0.0) => bail!(UsageError(format!("{usd} is not a budget"))),
-            Some(_) if model.prices.is_none() => bail!(UsageError(format!(
-                "a budget needs the prices of {name:?}; add them to {}",
-                settings.path().display()
-            ))),
-            _ => {}
-        }
-        let is_batch = asking.batch_out.is_some() || !asking.batch_in.is_empty();
-        let route = match provider {
+    /// With no `name`, it reaches no model. A batch file holds one model's requests, so each has its own `batch_out`.
+    pub fn new(session: &Session<'a>, stage: &'static str, asking: &Asking, name: Option<&str>, batch_out: Option<&Path>) -> Result<Self> {
+        let Session { writer, settings, job, budget, .. } = *session;
+        let model = name.map_or_else(|| Model::unlisted("none"), |name| settings.model_or_unlisted(name));
+        let (provider, is_batch) = (settings.provider_of(&model), asking.batch_out.is_some() || !asking.batch_in.is_empty());
+        let route = match (name, provider) {
+            (Some(name), _) if name.trim().is_empty() => bail!(UsageError("the model's name is empty".to_owned())),
+            (Some(name), _) if asking.budget.is_some() && model.prices.is_none() && !asking.dry_run => bail!(settings.lacks_prices(name)),
             _ if asking.dry_run => Route::Rehearsal(Mutex::new(Estimate::new(&model, is_batch))),
-            _ if is_batch => {
-                let outbox = asking.batch_out.as_deref().map(|path| batch::Outbox::new(path, provider));
-                Route::Batch(outbox.transpose()?.map(Mutex::new))
-            }
-            Some(provider) => Route::Live(Box::new(live::Live::new(provider, settings.retries)?)),
-            None => bail!(settings.cannot_reach(name)),
+            (None, _) => Route::Batch(None),
+            _ if is_batch => Route::Batch(batch_out.map(|path| batch::Outbox::new(path, provider)).transpose()?.map(Mutex::new)),
+            (_, Some(provider)) => Route::Live(Box::new(live::Live::new(provider, settings.retries)?)),
+            (Some(name), None) => bail!(settings.cannot_reach(name)),
         };
-        let (prompts, mut spending) = (Prompts::load(settings.prompts_folder().as_deref())?, Spending::default());
-        for file in &asking.batch_in {
-            batch::read_answers(writer, file, settings, &mut spending, outcome)?;
-        }
-        Ok(Some(Self {
+        Ok(Self {
             writer,
             job,
             stage,
             model,
-            prompts,
+            has_model: name.is_some(),
+            prompts: Prompts::load(settings.prompts_folder().as_deref())?,
             route,
-            budget: Budget::new(asking.budget),
+            budget,
             retry_failed: asking.retry_failed,
             stopped: OnceLock::new(),
             busy: Default::default(),
             handled: Mutex::default(),
             pending: AtomicUsize::new(0),
+            resent: AtomicUsize::new(0),
             failures_in_a_row: AtomicUsize::new(0),
-            spending: Mutex::new(spending),
-        }))
+            spending: Mutex::default(),
+        })
+    }
+
+    /// `None` where it reaches no model.
+    pub fn model(&self) -> Option<&Model> {
+        self.has_model.then_some(&self.model)
     }
 
     /// How records name the model that judged them. It is the provider's name, which others can look up.
@@ -168,10 +162,19 @@ impl<'a> Asker<'a> {
         items: &[I],
         work: impl Fn(&I) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
+        self.each_within(usize::MAX, activity, items, work)
+    }
+
+    /// As [`Self::each`], with at most `most` at once.
+    pub fn each_within<I: Sync, T: Send>(&self, most: usize, activity: &str, items: &[I], work: impl Fn(&I) -> Result<T> + Sync) -> Result<Vec<T>> {
         self.job.describe(activity);
         self.job.start(items.len());
         // One thread writes a batch file in the same order every time.
-        let threads = if let Route::Live(live) = &self.route { live.concurrency() } else { 1 };
+        let threads = match &self.route {
+            Route::Live(live) => live.concurrency().min(most),
+            _ if !self.has_model && most < usize::MAX => most,
+            _ => 1,
+        };
         let (next, results) = (AtomicUsize::new(0), Mutex::new(Vec::with_capacity(items.len())));
         let worker = || -> Result<()> {
             loop {
@@ -205,30 +208,42 @@ impl<'a> Asker<'a> {
 
     /// Closes the batch file, and says what was spent and why anything is left.
     pub fn finish(self, outcome: &mut Outcome) -> Result<()> {
-        let pending = self.pending.load(Relaxed);
-        let (waiting, mut reasons) = (counted(pending, "request"), Vec::new());
-        if self.job.is_cancelled() && !outcome.is_complete() {
-            reasons
-                .push("Cancelled. Every reply so far is stored, and running it again goes on from there.".to_owned());
-        } else if let Some(reason) = self.stopped.get().filter(|_| !outcome.is_complete()) {
-            reasons.push(format!("Stopped with at least {waiting} left: {reason}"));
+        let (pending, resent) = (self.pending.load(Relaxed), self.resent.load(Relaxed));
+        let waiting = counted(pending, "request");
+        let stop = match self.stopped.get() {
+            _ if pending == 0 => None,
+            _ if self.job.is_cancelled() => Some(CANCELLED.to_owned()),
+            reason => reason.map(|reason| format!("Stopped with at least {waiting} left: {reason}")),
+        };
+        outcome.is_stopped |= stop.is_some();
+        outcome.left.extend(stop.filter(|stop| !outcome.left.contains(stop)));
+        if resent > 0 && !matches!(self.route, Route::Batch(None)) {
+            outcome.warnings.push(format!(
+                "an earlier batch file holds {} of these too; if you have submitted it, hand in its answers first, or they are paid for twice",
+                counted(resent, "request")
+            ));
         }
         match self.route {
-            Route::Rehearsal(estimate) => outcome.estimate = Some(locked(&estimate).clone()),
-            Route::Batch(Some(outbox)) => {
-                reasons.extend(outbox.into_inner().unwrap_or_else(PoisonError::into_inner).close(self.writer)?)
+            Route::Rehearsal(_) if !self.has_model => return Ok(()),
+            Route::Rehearsal(estimate) => {
+                outcome.add_estimate(locked(&estimate).clone());
+                return Ok(());
             }
-            Route::Batch(None) if pending > 0 => {
-                reasons.push(format!("There is no answer to {waiting}. Write them to a file with --batch-out."))
+            Route::Batch(Some(outbox)) => {
+                outcome.left.extend(outbox.into_inner().unwrap_or_else(PoisonError::into_inner).close(self.writer)?)
+            }
+            Route::Batch(None) if pending > 0 && self.has_model => {
+                outcome.left.push(format!("There is no answer to {waiting}. Write them to a file with --batch-out."))
             }
             _ => {}
         }
-        outcome.left.extend(reasons);
-        outcome.spending = Some(locked(&self.spending).clone()).filter(|_| outcome.estimate.is_none());
+        if self.has_model {
+            outcome.add_spending(&locked(&self.spending));
+        }
         Ok(())
     }
 
-    fn stop(&self, reason: String) {
+    pub fn stop(&self, reason: String) {
         let _ = self.stopped.set(reason);
     }
 
@@ -250,25 +265,28 @@ impl<'a> Asker<'a> {
     fn deliver(&self, request: &Request, conversation: &Conversation, again: bool) -> Result<Delivery> {
         let _claim = self.claim(&request.id);
         let is_new = !self.was_handled(request);
-        match ledger::look_up(self.writer, &request.id)? {
+        let stored = ledger::look_up(self.writer, &request.id)?;
+        let is_news = !again && matches!(stored, Stored::Waiting | Stored::Nothing);
+        match stored {
             Stored::Reply(reply) if !(again && is_new) => {
                 locked(&self.spending).reused += usize::from(is_new);
                 return Ok(Delivery::Reply(reply));
             }
             // A rejected request costs nothing to send again. In a batch it would be written out for ever.
             Stored::Rejected(cause) if !is_new || !again && !matches!(self.route, Route::Live(_)) => {
-                return Ok(Delivery::Failure { cause, is_lasting: true });
+                return Ok(Delivery::Failure { cause, is_lasting: true, is_news });
             }
             Stored::Unanswered(cause) if !is_new && matches!(self.route, Route::Live(_)) && !self.is_stopped() => {
-                return Ok(Delivery::Failure { cause, is_lasting: false });
+                return Ok(Delivery::Failure { cause, is_lasting: false, is_news });
             }
             _ if !is_new => return Ok(Delivery::Pending),
+            Stored::Waiting if !self.is_stopped() => drop(self.resent.fetch_add(1, Relaxed)),
             _ => {}
         }
         locked(&self.handled).insert(request.id.clone());
         let delivery = match &self.route {
             _ if self.is_stopped() => Delivery::Pending,
-            Route::Live(live) => live.send(self, request, conversation)?,
+            Route::Live(live) => live.send(self, request, conversation, is_news)?,
             Route::Batch(Some(outbox)) => {
                 locked(outbox).add(self, request, conversation).map(|()| Delivery::Pending)?
             }

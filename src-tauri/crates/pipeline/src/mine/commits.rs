@@ -11,29 +11,12 @@ use super::funnel::{Entry, Funnel};
 use super::{Fix, Site};
 use crate::ask::Question;
 use crate::cells::abridged;
+use crate::levels::Confidence;
 
 const MOST_LISTED_FILES: usize = 100;
 const MOST_LINKS: usize = 5;
 /// Of the commits that pass the rules, about this share fixes a bug. It serves only a dry run.
 const LIKELY_FIXES: f64 = 0.45;
-
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Confidence {
-    Low,
-    Medium,
-    High,
-}
-
-impl Confidence {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Low => "low",
-            Self::Medium => "medium",
-            Self::High => "high",
-        }
-    }
-}
 
 #[derive(Deserialize, JsonSchema)]
 struct Classification {

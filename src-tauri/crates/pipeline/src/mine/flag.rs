@@ -10,11 +10,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::citations::{Ancestry, Check, Citation, Claims, DropGround, Evidence, slug};
-use super::commits::Confidence;
-use super::presence::{LIKELY_STEP_TOKENS, LIKELY_STEPS};
+use super::{LIKELY_STEP_TOKENS, LIKELY_STEPS};
 use super::tools::HistoryTools;
 use crate::ask::{Asked, Question};
 use crate::cells::{Cells, abridged};
+use crate::levels::Confidence;
 use crate::report::Report;
 use crate::stage::Stage;
 use crate::stages::describe_failures;

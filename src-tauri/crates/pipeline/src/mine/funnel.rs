@@ -7,15 +7,16 @@ use serde_json::{Value, json};
 
 use super::Candidate;
 use crate::ask::{Asked, Failure, Receipt};
-use crate::stages::describe_failures;
+use crate::stages::{can_stand, describe_failures};
 
 pub(super) struct Funnel {
     repo: String,
     pub rows: Vec<Value>,
     /// How many items wait for an answer, by step.
     pending: IndexMap<&'static str, usize>,
-    failures: Vec<Failure>,
-    answers: usize,
+    failures: Vec<(&'static str, Failure)>,
+    questions: IndexMap<&'static str, usize>,
+    accept_failures: bool,
 }
 
 /// An item at a step: its row of `funnel`, but for the outcome.
@@ -52,8 +53,8 @@ impl Entry {
 }
 
 impl Funnel {
-    pub fn new(repo: &str) -> Self {
-        Self { repo: repo.to_owned(), rows: Vec::new(), pending: IndexMap::new(), failures: Vec::new(), answers: 0 }
+    pub fn new(repo: &str, accept_failures: bool) -> Self {
+        Self { repo: repo.to_owned(), rows: Vec::new(), pending: IndexMap::new(), failures: Vec::new(), questions: IndexMap::new(), accept_failures }
     }
 
     pub fn keep(&mut self, entry: Entry, ground: &str, reason: &str) {
@@ -92,27 +93,31 @@ impl Funnel {
     }
 
     pub fn count<T>(&mut self, step: &'static str, asked: &Asked<T>) {
+        *self.questions.entry(step).or_default() += 1;
         match asked {
-            Asked::Answered(..) => self.answers += 1,
-            Asked::Failed(failure) => self.failures.push(failure.clone()),
+            Asked::Answered(..) => {}
+            Asked::Failed(failure) => self.failures.push((step, failure.clone())),
             Asked::Pending => *self.pending.entry(step).or_default() += 1,
         }
     }
 
-    /// A few refusals leave a reference set that records them. An outage, or a model that never answers, leaves none.
+    /// A few refusals leave a reference set that records them. A step that mostly fails leaves none.
     pub fn is_settled(&self) -> bool {
-        let failures_stand = self.answers > 0 && self.failures.iter().all(|failure| failure.is_lasting);
-        self.pending.is_empty() && (self.failures.is_empty() || failures_stand)
+        let stands = |(step, questions): (&&str, &usize)| {
+            let failures: Vec<&Failure> = self.failures.iter().filter(|failure| failure.0 == *step).map(|failure| &failure.1).collect();
+            can_stand(&failures, *questions)
+        };
+        self.pending.is_empty() && (self.accept_failures || self.questions.iter().all(stands))
     }
 
     pub fn failures(&self) -> Option<String> {
-        describe_failures(&self.failures, "question").map(|failures| format!("{}: {failures}", self.repo))
+        describe_failures(self.failures.iter().map(|(_, failure)| failure), "question").map(|failures| format!("{}: {failures}", self.repo))
     }
 
     /// The end of a sentence on what is pending.
     pub fn waiting(&self) -> String {
         let steps = listed(self.pending.iter().map(|(step, items)| format!("{} at {step}", count(*items))));
-        if steps.is_empty() { steps } else { format!(", with {steps}") }
+        if steps.is_empty() { "; --accept-failures stores it without those answers".to_owned() } else { format!(", with {steps}") }
     }
 
     pub fn summary(&self, is_heuristic: bool) -> String {

@@ -21,10 +21,11 @@ use anyhow::{Context, Result, bail};
 use probe_model::Row;
 use probe_model::display::{counted, listed};
 use probe_repo::github::Links;
-use probe_repo::{Anchor, Change, Commit, Lineage, Repository, Scope, Suspect, Szz, Window};
+use probe_repo::{Anchor, Change, Commit, Lineage, Repository, Suspect, Szz, Window};
 
 pub(crate) use self::flag::flag;
 use self::funnel::Funnel;
+pub(crate) use self::presence::{LIKELY_STEP_TOKENS, LIKELY_STEPS};
 use crate::ask::Asker;
 use crate::cells::Cells;
 use crate::stage::Stage;
@@ -36,6 +37,8 @@ const LONGEST_DIFF: usize = 48_000;
 struct Site<'a> {
     stage: &'a Stage<'a>,
     name: &'a str,
+    /// What its bugs' ids begin with.
+    id_prefix: String,
     clone: Repository,
     window: Window,
     lineage: Lineage,
@@ -87,7 +90,8 @@ pub(crate) fn mine(stage: &Stage, rules_only: bool, redo: bool, no_links: bool, 
 
     for (repo, source) in due {
         let name = repo.text("repo");
-        let has_failures = stage.writer.read().count("funnel", &[("repo", name), ("outcome", "failed")])? > 0;
+        let rows_with = |ground| stage.writer.read().count("funnel", &[("repo", name), ("ground", ground)]);
+        let has_failures = rows_with("no-answer")? + rows_with("undecided")? + rows_with("unreadable")? > 0;
         let is_same_way = asker.map_or(source.text("method") == "rules", |asker| source.text("model") == asker.judge());
         let is_upgrade = asker.is_some() && source.text("method") == "rules";
         if source.contains_key("method") && !redo && !is_upgrade && !(is_same_way && has_failures) {
@@ -113,16 +117,12 @@ impl<'a> Site<'a> {
         let (name, clone) = (repo.text("repo"), clones::open(repo)?);
         stage.job.describe(&format!("{name}: reading the history"));
         let window = clone.window(None, repo.text("snapshot"), repo.text("window_end"))?;
-        let exclude: Vec<String> = match source.text("exclude") {
-            "" => Vec::new(),
-            json => serde_json::from_str(json).context("sources.exclude is not a JSON list of patterns")?,
-        };
-        let lineage = clone.lineage(&window, &Scope::new(source.text("source_root"), &exclude)?, stage.job)?;
-        Ok(Self { stage, name, clone, window, lineage, asker })
+        let lineage = clone.lineage(&window, &clones::scope(source)?, stage.job)?;
+        Ok(Self { stage, name, id_prefix: store::id_prefix(&stage.writer.read(), name)?, clone, window, lineage, asker })
     }
 
     fn mine(&self, source: &Row, redo: bool, no_links: bool, outcome: &mut Outcome) -> Result<()> {
-        let mut funnel = Funnel::new(self.name);
+        let mut funnel = Funnel::new(self.name, self.stage.request.accept_failures);
         let mut commits = commits::apply_rules(self, &mut funnel)?;
         let is_linked = self.asker.is_some() && links::add(self, source, &mut commits, no_links, outcome)?;
         let fixes = commits::classify(self, commits, &mut funnel)?;
@@ -133,7 +133,7 @@ impl<'a> Site<'a> {
         // Which of two duplicates stays depends on all the others.
         let bugs = if funnel.is_settled() { dedup::deduplicate(self, reported, &mut funnel)? } else { Vec::new() };
 
-        outcome.left.extend(funnel.failures());
+        if self.stage.request.accept_failures { &mut outcome.warnings } else { &mut outcome.left }.extend(funnel.failures());
         if !funnel.is_settled() || self.stage.job.is_cancelled() {
             outcome.left.push(format!("Not finished: {}{}.", self.name, funnel.waiting()));
             return Ok(());

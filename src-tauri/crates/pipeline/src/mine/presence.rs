@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::citations::{Ancestry, Check, Citation, Claims, DropGround, Evidence, slug};
-use super::commits::Confidence;
 use super::funnel::{Entry, Funnel};
 use super::tools::HistoryTools;
 use super::{Candidate, Site, anchoring};
 use crate::ask::{Asker, Question};
+use crate::levels::Confidence;
 
 const REQUIRED: [Check; 6] = [
     Check::FixDiff,
@@ -23,8 +23,8 @@ const REQUIRED: [Check; 6] = [
 ];
 
 /// For a dry run: a guess at an agent's replies and their size, and the PROBE paper's share of present candidates.
-pub(super) const LIKELY_STEPS: f64 = 6.0;
-pub(super) const LIKELY_STEP_TOKENS: (u64, u64) = (14_000, 1000);
+pub(crate) const LIKELY_STEPS: f64 = 6.0;
+pub(crate) const LIKELY_STEP_TOKENS: (u64, u64) = (14_000, 1000);
 const LIKELY_PRESENT: f64 = 0.75;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Result, bail};
 use probe_model::Row;
 use probe_model::display::{counted, listed};
-use probe_store::Edit;
+use probe_store::{Edit, Study};
 use serde_json::json;
 
 use super::funnel::Funnel;
@@ -37,7 +37,7 @@ pub(super) fn store(
             row.insert("fix_index".to_owned(), index_of[candidate.fix.commit.id.as_str()].into());
             row
         });
-        if replace_bugs(edit, repo, rows.collect(), redo)? {
+        if replace_bugs(edit, repo, rows.collect(), redo, outcome)? {
             let scored = edit.rows("coverage", &chosen)?.iter().filter(|covered| covered.flag("scored")).count();
             edit.update("coverage", &chosen, json!({ "scored": false }))?;
             edit.delete("filters", &chosen)?;
@@ -77,8 +77,19 @@ pub(super) fn store(
     })
 }
 
+/// The repository's name when it was first mined, so that renaming it gives no bug another id.
+pub(super) fn id_prefix(study: &Study, repo: &str) -> Result<String> {
+    let bugs = study.rows("bugs", &[])?;
+    let prefixes = || bugs.iter().filter_map(|bug| Some((bug.text("repo"), bug.text("bug_id").rsplit_once('@')?.0)));
+    let mut prefix = prefixes().find(|(owner, _)| *owner == repo).map_or(repo, |(_, prefix)| prefix).to_owned();
+    while prefixes().any(|(owner, taken)| owner != repo && taken == prefix) {
+        prefix.push('+');
+    }
+    Ok(prefix)
+}
+
 /// Returns whether any bug is new.
-fn replace_bugs(edit: &mut Edit, repo: &str, new: Vec<Row>, redo: bool) -> Result<bool> {
+fn replace_bugs(edit: &mut Edit, repo: &str, new: Vec<Row>, redo: bool, outcome: &mut Outcome) -> Result<bool> {
     let (old, identity) =
         (edit.rows("bugs", &[("repo", repo)])?, |row: &Row| IDENTITY.map(|column| row.get(column).cloned()));
     let mut reviewed = Vec::new();
@@ -94,9 +105,10 @@ fn replace_bugs(edit: &mut Edit, repo: &str, new: Vec<Row>, redo: bool) -> Resul
     if !reviewed.is_empty() && !redo {
         bail!(
             "the new reference set would replace bugs that a person has ruled on ({}); --redo allows that",
-            listed(reviewed)
+            listed(&reviewed)
         );
     }
+    outcome.warnings.extend((!reviewed.is_empty()).then(|| format!("a person's rulings went with the bugs {}", listed(&reviewed))));
     let mut has_new = false;
     for row in new {
         if edit.update(

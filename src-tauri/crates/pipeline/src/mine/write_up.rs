@@ -8,13 +8,14 @@ use probe_model::Row;
 use probe_repo::{Anchor, Commit};
 use regex::Regex;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::funnel::{Entry, Funnel};
 use super::{Bug, Candidate, Site, anchoring};
 use crate::ask::Question;
 use crate::cells::abridged;
+use crate::levels::Severity;
 
 /// Only turns of phrase that cannot be about the code. "The patch" may be an HTTP request, and a width may be fixed.
 static HINDSIGHT: LazyLock<Regex> = LazyLock::new(|| {
@@ -27,15 +28,6 @@ static HINDSIGHT: LazyLock<Regex> = LazyLock::new(|| {
     ];
     Regex::new(&format!("(?i){}", phrases.join("|"))).expect("the patterns are valid")
 });
-
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Severity {
-    Low,
-    Medium,
-    High,
-    Critical,
-}
 
 #[derive(Deserialize, JsonSchema)]
 struct WriteUp {
@@ -109,7 +101,7 @@ fn check(answer: &WriteUp, candidate: &Candidate) -> Result<(), String> {
 fn row(site: &Site, candidate: &Candidate, anchor: &Anchor, said: Value) -> Row {
     let commit = candidate.fix.commit;
     let known = json!({
-        "bug_id": format!("{}@{:.10}-{}", site.name, commit.id, candidate.number),
+        "bug_id": format!("{}@{:.10}-{}", site.id_prefix, commit.id, candidate.number),
         "repo": site.name,
         "file": anchor.path,
         "line_start": anchor.start,

@@ -9,7 +9,7 @@ use probe_model::{Derivation, Row};
 use probe_store::{Edit, Study};
 use serde_json::json;
 
-use super::{free_id, total_cost};
+use super::{RunName, free_id, total_cost};
 use crate::Outcome;
 use crate::cells::Cells;
 use crate::stage::open;
@@ -92,6 +92,7 @@ fn copy_runs(edit: &mut Edit, other: &Study, outcome: &mut Outcome) -> Result<()
     let (mut finding_ids, mut added, mut known) = (HashMap::new(), Vec::new(), Vec::new());
     for mut run in other.rows("runs", &[])? {
         let (their_id, config) = (run.text("run_id").to_owned(), run.text("config").to_owned());
+        RunName::of(&run, &config).check(edit)?;
         let twin = own_runs.iter().find(|own| ["config", "repeat", "tree"].iter().all(|&cell| own[cell] == run[cell]));
         let run_id = match twin {
             Some(twin) => twin.text("run_id").to_owned(),

@@ -3,6 +3,7 @@
 mod add;
 mod combine;
 mod rearrange;
+mod records;
 
 use anyhow::{Result, bail};
 use probe_model::{HUMAN, UsageError};
@@ -12,6 +13,7 @@ use serde_json::json;
 pub use self::add::{NewRun, add};
 pub use self::combine::combine;
 pub use self::rearrange::{Part, Removal, remove, rename};
+pub(crate) use self::records::{RunName, find_or_make_run, insert_findings, insert_rejects};
 use crate::cells::Cells;
 
 pub(crate) fn check_name(name: &str, noun: &str) -> Result<()> {
@@ -41,7 +43,7 @@ fn free_id(study: &Study, table: &str, column: &'static str, wanted: &str) -> Re
 }
 
 /// Makes a run's cost the sum over its repositories, or unknown where a part is. Returns what it had to forget.
-fn total_cost(edit: &mut Edit, run_id: &str) -> Result<Option<String>> {
+pub(crate) fn total_cost(edit: &mut Edit, run_id: &str) -> Result<Option<String>> {
     let chosen = [("run_id", run_id)];
     let total: Option<f64> = edit.rows("coverage", &chosen)?.iter().map(|covered| covered.amount("cost_usd")).sum();
     let earlier = edit.row("runs", &chosen)?.and_then(|run| run.amount("cost_usd"));

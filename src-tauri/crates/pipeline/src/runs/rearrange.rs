@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::json;
 use ts_rs::TS;
 
-use super::{check_name, total_cost, unmerge_config};
+use super::{RunName, check_name, total_cost, unmerge_config};
 use crate::cells::Cells;
 use crate::stage::{choose, open};
 use crate::{Outcome, clones};
@@ -102,6 +102,7 @@ pub fn rename(study: &Path, part: Part, old: &str, new: &str) -> Result<Outcome>
         if let Some(last) = namesakes.iter().map(|run| run.count("repeat")).max() {
             let first = renamed.iter().map(|run| run.count("repeat")).min().unwrap_or(1);
             for run in &renamed {
+                RunName::of(run, new).check(edit)?;
                 let chosen = [("run_id", run.text("run_id"))];
                 edit.update(
                     "runs",

@@ -47,24 +47,29 @@ struct Labelled<'a> {
     bug: &'a Report,
     signals: Signals,
     is_match: bool,
+    /// Whether the finding's run has a score on this repository.
+    is_scored: bool,
 }
 
 pub(crate) fn calibrate(stage: &Stage, labels: &Path, repeats: u32, outcome: &mut Outcome) -> Result<()> {
     if repeats == 0 {
         bail!(UsageError("the judge has to run at least once".to_owned()));
     }
-    let labels = read_labels(labels).with_context(|| format!("cannot read the labels in {}", labels.display()))?;
-    let units = Unit::load_all(stage, &stage.coverage()?)?;
+    let labels = read_labels(labels).context("cannot read the labels")?;
+    let coverage = stage.coverage()?;
+    let units = Unit::load_all(stage, &coverage)?;
     let (units, pairs) = locate(stage, units, &labels)?;
     let (filter, mut labelled) = (embed(stage, &units)?, Vec::new());
     for (unit, pairs) in units.iter().zip(pairs) {
         let places: Vec<(usize, usize)> = pairs.iter().map(|&(finding, bug, _)| (finding, bug)).collect();
         let signals = filter.signals(&records(&unit.findings), &records(unit.bugs.iter()), &places)?;
+        let is_scored = coverage.iter().any(|covered| covered.flag("scored") && unit.chosen().iter().all(|(cell, value)| covered.text(cell) == *value));
         labelled.extend(pairs.into_iter().zip(signals).map(|((finding, bug, is_match), signals)| Labelled {
             finding: &unit.findings[finding],
             bug: &unit.bugs[bug],
             signals,
             is_match,
+            is_scored,
         }));
     }
     let matches = labelled.iter().filter(|pair| pair.is_match).count();
@@ -94,8 +99,9 @@ pub(crate) fn calibrate(stage: &Stage, labels: &Path, repeats: u32, outcome: &mu
     let stored: HashMap<(&str, &str), &str> =
         stored.iter().map(|row| ((row.text("finding_id"), row.text("bug_id")), row.text("verdict"))).collect();
     let stored = score("stored verdicts", &labelled, |_, pair| {
-        let verdict = stored.get(&(pair.finding.id.as_str(), pair.bug.id.as_str()))?;
-        (*verdict != "failed").then_some(*verdict == "match")
+        // The score counts a pair that never reached the judge as no match.
+        let verdict = stored.get(&(pair.finding.id.as_str(), pair.bug.id.as_str())).copied().or(pair.is_scored.then_some("no_match"))?;
+        (verdict != "failed").then_some(verdict == "match")
     });
     scores.extend((stored.decided > 0).then_some(stored));
 

@@ -1,11 +1,11 @@
 //! Giving every bug and finding one type and one trigger.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, bail};
 use probe_model::Row;
-use probe_model::display::{count, counted, listed};
-use probe_store::Edit;
+use probe_model::display::{count, counted};
+use probe_store::{Edit, RequestQuery};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -17,6 +17,7 @@ use crate::cells::{Cells, abridged, hash};
 use crate::stage::Stage;
 
 pub(super) const BATCH: usize = 50;
+const BETWEEN_IDS: &str = " | ";
 pub(super) const NO_CATEGORY: &str = "No listed category fits";
 /// In the order in which the prompt numbers them, from 1.
 pub(crate) const TRIGGERS: [&str; 5] = [
@@ -74,7 +75,7 @@ impl Record {
             for (table, id_column) in [("bugs", "bug_id"), ("findings", "finding_id")] {
                 let rows = study.rows(table, &[("repo", repo.text("repo"))])?.into_iter();
                 records.extend(rows.filter(|row| table == "bugs" || runs.contains(row.text("run_id"))).map(|row| {
-                    Self { table, id_column, hash: hash(&format!("{table} {}", row.text(id_column)), 20), row }
+                    Self { table, id_column, hash: hash(&format!("{table} {}", row.text(id_column)), 24), row }
                 }));
             }
         }
@@ -82,8 +83,12 @@ impl Record {
         Ok(records)
     }
 
+    fn id(&self) -> &str {
+        self.row.text(self.id_column)
+    }
+
     fn key(&self) -> &str {
-        &self.hash[10..]
+        &self.hash[12..]
     }
 
     pub fn label(&self, edit: &mut Edit, category: &str, labels: &Labels, judge: &str, overwrite: bool) -> Result<()> {
@@ -97,7 +102,7 @@ impl Record {
                 changes[column] = value.into();
             }
         }
-        edit.update(self.table, &[(self.id_column, self.row.text(self.id_column))], changes)?;
+        edit.update(self.table, &[(self.id_column, self.id())], changes)?;
         Ok(())
     }
 }
@@ -124,7 +129,7 @@ pub(crate) fn classify(stage: &Stage, redo: bool, outcome: &mut Outcome) -> Resu
     records
         .retain(|record| redo || !has(record, "category") || !has(record, "trigger") && !has(record, "classified_by"));
 
-    let labels = assign(asker, &records, &categories, outcome)?;
+    let labels = assign(stage, &records, &categories, outcome)?;
     stage.writer.edit(|edit| -> Result<()> {
         for (record, labels) in records.iter().zip(&labels) {
             let Some(labels) = labels else { continue };
@@ -138,17 +143,17 @@ pub(crate) fn classify(stage: &Stage, redo: bool, outcome: &mut Outcome) -> Resu
     Ok(())
 }
 
-/// Each record's labels, where its batch has been answered. Taking whole batches out leaves the others
-/// as they were, so a resumed stage asks the same questions.
+/// Each record's labels, where its batch has been answered.
 pub(super) fn assign(
-    asker: &Asker,
+    stage: &Stage,
     records: &[Record],
     categories: &[Category],
     outcome: &mut Outcome,
 ) -> Result<Vec<Option<Labels>>> {
+    let asker = stage.asker()?;
     let numbered =
         (1..).zip(categories).map(|(id, one)| json!({ "id": id, "name": one.name, "definition": one.definition }));
-    let (numbered, batches): (Vec<Value>, Vec<&[Record]>) = (numbered.collect(), records.chunks(BATCH).collect());
+    let (numbered, batches): (Vec<Value>, _) = (numbered.collect(), batches(stage, asker, records)?);
     let answers = asker.each("Classifying", &batches, |batch| {
         let shown = batch.iter().map(|record| {
             let text = |column: &str, most: usize| abridged(record.row.text(column), most);
@@ -156,24 +161,41 @@ pub(super) fn assign(
             json!({ "key": record.key(), "title": title, "description": description, "code_snippet": text("code_snippet", 1000) })
         });
         let values = json!({ "categories": numbered, "bugs": lines_of(shown) });
-        let about = listed(batch.iter().map(|record| record.row.text(record.id_column)));
+        let about = batch.iter().map(|record| record.id()).collect::<Vec<_>>().join(BETWEEN_IDS);
         let question = Question { likely_output_tokens: 1000 + 30 * batch.len() as u64, ..Question::new("classify", about, values) };
         asker.ask(&question, |answer: &Assignments| check(answer, batch, categories.len()))
     })?;
 
-    let mut labels = Vec::with_capacity(records.len());
-    for (batch, answer) in batches.iter().zip(&answers) {
-        labels.extend(batch.iter().map(|record| {
-            let Asked::Answered(answer, receipt) = answer else { return None };
-            let given = answer.assignments.iter().find(|given| given.key == record.key())?;
-            let trigger = given.trigger_id.checked_sub(1).map(|place| TRIGGERS[place]);
-            Some(Labels { category: given.category_id.checked_sub(1), trigger, receipt: receipt.clone() })
+    let mut given = HashMap::new();
+    for answer in &answers {
+        let Asked::Answered(answer, receipt) = answer else { continue };
+        given.extend(answer.assignments.iter().map(|one| {
+            let trigger = one.trigger_id.checked_sub(1).map(|place| TRIGGERS[place]);
+            (one.key.as_str(), Labels { category: one.category_id.checked_sub(1), trigger, receipt: receipt.clone() })
         }));
     }
+    let labels: Vec<Option<Labels>> = records.iter().map(|record| given.remove(record.key())).collect();
     outcome.left.extend(describe_failures(answers.iter().filter_map(Asked::failure), "batch"));
     let missing = labels.iter().filter(|labels| labels.is_none()).count();
     outcome.left.extend((missing > 0).then(|| format!("Not classified yet: {}.", counted(missing, "record"))));
     Ok(labels)
+}
+
+/// A batch that was asked before is formed again, whatever records have come since, so that its answer is not lost.
+fn batches<'r>(stage: &Stage, asker: &Asker, records: &'r [Record]) -> Result<Vec<Vec<&'r Record>>> {
+    let mut free: HashMap<&str, &Record> = records.iter().map(|record| (record.id(), record)).collect();
+    let query = RequestQuery { stage: Some("classify".to_owned()), ..RequestQuery::default() };
+    let (earlier, mut batches) = (stage.writer.read().requests(&query, 0, u32::MAX)?, Vec::new());
+    for request in earlier.iter().rev().filter(|request| asker.model().is_some_and(|model| model.name == request.model)) {
+        let ids = request.about.as_deref().unwrap_or_default().split(BETWEEN_IDS);
+        if ids.clone().all(|id| free.contains_key(id)) {
+            batches.push(ids.filter_map(|id| free.remove(id)).collect());
+        }
+    }
+    let batched: HashSet<&str> = batches.iter().flatten().map(|record: &&Record| record.key()).collect();
+    let rest: Vec<&Record> = records.iter().filter(|record| !batched.contains(record.key())).collect();
+    batches.extend(rest.chunks(BATCH).map(<[_]>::to_vec));
+    Ok(batches)
 }
 
 /// JSON, an object to a line.
@@ -181,7 +203,7 @@ pub(super) fn lines_of(objects: impl Iterator<Item = Value>) -> String {
     objects.map(|object| object.to_string()).collect::<Vec<_>>().join("\n")
 }
 
-fn check(answer: &Assignments, batch: &[Record], categories: usize) -> Result<(), String> {
+fn check(answer: &Assignments, batch: &[&Record], categories: usize) -> Result<(), String> {
     let mut seen = HashSet::new();
     for Assignment { key, category_id, trigger_id } in &answer.assignments {
         let fault = match () {
@@ -193,6 +215,6 @@ fn check(answer: &Assignments, batch: &[Record], categories: usize) -> Result<()
         };
         return Err(format!("{key:?} {fault}"));
     }
-    let missing: Vec<&str> = batch.iter().map(Record::key).filter(|key| !seen.contains(key)).collect();
+    let missing: Vec<&str> = batch.iter().map(|record| record.key()).filter(|key| !seen.contains(key)).collect();
     if missing.is_empty() { Ok(()) } else { Err(format!("these keys have no entry: {}", missing.join(", "))) }
 }

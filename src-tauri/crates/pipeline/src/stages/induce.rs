@@ -91,7 +91,7 @@ pub(crate) fn induce(stage: &Stage, granularity: &Granularity, outcome: &mut Out
         asker.foresee(records.len().div_ceil(BATCH) as f64 + 2.0, 14_000, 2500);
         return Ok(());
     };
-    let Some(labels) = classify::assign(asker, &records, &categories, outcome)?.into_iter().collect::<Option<Vec<_>>>()
+    let Some(labels) = classify::assign(stage, &records, &categories, outcome)?.into_iter().collect::<Option<Vec<_>>>()
     else {
         asker.foresee(2.0, 6000, 2500);
         return Ok(());

@@ -7,7 +7,7 @@ use probe_model::Row;
 use probe_model::display::{count, counted, listed};
 use serde_json::{Value, json};
 
-use super::describe_failures;
+use super::{can_stand, describe_failures};
 use super::pairing::{Unit, filter_and_store};
 use crate::Outcome;
 use crate::ask::Asked;
@@ -33,7 +33,11 @@ pub(crate) fn score(stage: &Stage, no_filter: bool, rescore: bool, outcome: &mut
         let failed = [("run_id", covered.text("run_id")), ("repo", covered.text("repo")), ("verdict", "failed")];
         if rescore || no_filter || !covered.flag("scored") {
             due.push(covered);
-        } else if stage.writer.read().count("matches", &failed)? > 0 {
+            continue;
+        }
+        // Another judge's answers would make the score nobody's.
+        let failed = stage.writer.read().rows("matches", &failed)?;
+        if failed.iter().any(|row| row.text("judge") == asker.judge()) {
             mending.push(covered);
         } else {
             scored += 1;
@@ -77,7 +81,10 @@ pub(crate) fn score(stage: &Stage, no_filter: bool, rescore: bool, outcome: &mut
         for (index, ((unit, chosen), standing)) in units.iter().zip(&chosen).zip(&standing).enumerate() {
             let rulings = rest.split_off(..chosen.len()).expect("each pair has its ruling");
             // A score is one judge's throughout, so nothing is written before every pair has been asked.
-            if rulings.iter().any(Asked::is_pending) {
+            let failures: Vec<_> = rulings.iter().filter_map(Asked::failure).collect();
+            let stands = stage.request.accept_failures || can_stand(&failures, rulings.len());
+            let would_lose_score = due.get(index).is_some_and(|covered| covered.flag("scored")) && !stands;
+            if would_lose_score || rulings.iter().any(Asked::is_pending) {
                 unscored.push(unit);
                 continue;
             }
@@ -89,9 +96,9 @@ pub(crate) fn score(stage: &Stage, no_filter: bool, rescore: bool, outcome: &mut
                 }
             }
             if index < due.len() {
-                let is_scored = stage.request.accept_failures || can_stand(rulings);
-                edit.update("coverage", &unit.chosen(), json!({ "scored": is_scored }))?;
-                unscored.extend((!is_scored).then_some(unit));
+                
+                edit.update("coverage", &unit.chosen(), json!({ "scored": stands }))?;
+                unscored.extend((!stands).then_some(unit));
             }
         }
         Ok(())
@@ -109,15 +116,10 @@ pub(crate) fn score(stage: &Stage, no_filter: bool, rescore: bool, outcome: &mut
     if stage.request.accept_failures { &mut outcome.warnings } else { &mut outcome.left }.extend(failures);
     if !unscored.is_empty() {
         let names = unscored.iter().map(|unit| format!("{} on {}", unit.run_id, unit.repo));
-        outcome.left.push(format!("Not finished: {}.", listed(names)));
+        let hint = if rulings.iter().any(Asked::is_pending) { "" } else { " --accept-failures scores them as they are." };
+        outcome.left.push(format!("Not finished: {}.{hint}", listed(names)));
     }
     Ok(())
-}
-
-/// A few refusals leave a score that shows them beside it. An outage, or a judge that never answers, leaves none.
-fn can_stand(rulings: &[Asked<Ruling>]) -> bool {
-    let failures: Vec<_> = rulings.iter().filter_map(Asked::failure).collect();
-    failures.is_empty() || failures.len() < rulings.len() && failures.iter().all(|failure| failure.is_lasting)
 }
 
 /// Where a repository has yet to be mined, every finding would count as unmatched.

@@ -9,6 +9,12 @@ use probe_model::display::{counted, shortened};
 
 use crate::ask::Failure;
 
+/// Whether a result may stand with these of its questions unanswered: one, or a tenth, and none through an outage.
+pub(crate) fn can_stand(failures: &[&Failure], questions: usize) -> bool {
+    let are_few = failures.len() <= (questions / 10).max(1) && failures.len() < questions;
+    failures.is_empty() || are_few && failures.iter().all(|failure| failure.is_lasting)
+}
+
 /// A sentence on the questions that got no answer, where `noun` is what one of them is about.
 pub(crate) fn describe_failures<'a>(failures: impl IntoIterator<Item = &'a Failure>, noun: &str) -> Option<String> {
     let failures: Vec<&Failure> = failures.into_iter().collect();
