@@ -14,6 +14,8 @@ pub(crate) struct Outline {
     pub functions: Vec<Function>,
     /// Each class or type, with the name of the class that it extends.
     pub types: HashMap<String, Option<Vec<String>>>,
+    /// The stated type of each field, by its class and its name.
+    pub fields: HashMap<(String, String), Vec<String>>,
     /// By the name that this file uses.
     pub imports: HashMap<String, Import>,
     /// By the name that other files use. An empty module stands for this file.
@@ -44,7 +46,8 @@ pub(crate) struct Function {
     pub start: u32,
     pub end: u32,
     pub bytes: Range<usize>,
-    /// Parameters and variables, each with its type's name if the code states it.
+    pub returns: Option<Vec<String>>,
+    /// Parameters and variables, each with a chain that leads to its type if the code shows one.
     pub locals: HashMap<String, Option<Vec<String>>>,
     /// Each call as a chain of names, such as `self.items.add`. Any other expression in it is an empty name.
     pub calls: Vec<Vec<String>>,
@@ -129,6 +132,11 @@ impl<'t> Reader<'t> {
         self.open.iter().rev().find_map(|definition| definition.function)
     }
 
+    /// The type directly around the visited node.
+    pub fn current_type(&self) -> Option<&str> {
+        self.open.last().filter(|definition| definition.function.is_none()).map(|definition| definition.name.as_str())
+    }
+
     /// Makes the functions directly inside the node methods of `name`.
     pub fn open_type(&mut self, name: &str, node: Node) {
         if self.open.len() < MAX_NESTING {
@@ -142,16 +150,16 @@ impl<'t> Reader<'t> {
             return;
         }
         let names = self.open.iter().map(|definition| definition.name.as_str()).chain(owner).chain([own_name]);
-        let around = self.open.last().filter(|definition| definition.function.is_none());
         let (start, end) = (whole.start_position(), whole.end_position());
         let function = Function {
             name: names.filter(|name| !name.is_empty()).collect::<Vec<_>>().join("."),
             own_name: own_name.to_owned(),
-            owner: owner.or(around.map(|definition| definition.name.as_str())).map(str::to_owned),
+            owner: owner.or(self.current_type()).map(str::to_owned),
             parent: self.current(),
             start: start.row as u32 + 1,
             end: (end.row + usize::from(end.column > 0)).max(start.row + 1) as u32,
             bytes: whole.byte_range(),
+            returns: None,
             locals: HashMap::new(),
             calls: Vec::new(),
         };

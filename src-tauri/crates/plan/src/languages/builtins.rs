@@ -9,16 +9,15 @@ pub(super) const PYTHON_FUNCTIONS: &str = "abs aiter all anext any ascii bin boo
     NotImplementedError OSError OverflowError PermissionError RecursionError RuntimeError StopIteration SyntaxError \
     SystemExit TimeoutError TypeError UnicodeError ValueError Warning ZeroDivisionError";
 
-/// Those of strings, containers, numbers, files and regular expressions.
+/// Those of strings, containers, numbers and files.
 pub(super) const PYTHON_METHODS: &str = "add append appendleft bit_length capitalize casefold center clear close copy \
-    count decode difference difference_update discard encode end endswith expandtabs extend find findall finditer \
-    flush format format_map from_bytes fromhex fromkeys fullmatch get getvalue group groupdict groups hex index insert \
-    intersection intersection_update is_integer isalnum isalpha isascii isdecimal isdigit isdisjoint isidentifier \
-    islower isnumeric isprintable isspace issubset issuperset istitle isupper items join keys ljust lower lstrip match \
-    partition pop popitem popleft read readline readlines remove removeprefix removesuffix replace reverse rfind \
-    rindex rjust rpartition rsplit rstrip search seek setdefault sort span split splitlines start startswith strip sub \
-    swapcase symmetric_difference tell title to_bytes translate truncate union update upper values write writelines \
-    zfill";
+    count decode difference difference_update discard encode endswith expandtabs extend find flush format format_map \
+    from_bytes fromhex fromkeys get getvalue hex index insert intersection intersection_update is_integer isalnum \
+    isalpha isascii isdecimal isdigit isdisjoint isidentifier islower isnumeric isprintable isspace issubset \
+    issuperset istitle isupper items join keys ljust lower lstrip partition pop popitem popleft read readline \
+    readlines remove removeprefix removesuffix replace reverse rfind rindex rjust rpartition rsplit rstrip seek \
+    setdefault sort split splitlines startswith strip swapcase symmetric_difference tell title to_bytes translate \
+    truncate union update upper values write writelines zfill";
 
 pub(super) const SCRIPT_GLOBALS: &str = "AbortController Array ArrayBuffer Atomics BigInt Blob Boolean Buffer Bun \
     DataView Date Deno Error Event EventTarget File Float32Array Float64Array FormData Function Headers Image \

@@ -12,9 +12,13 @@ use crate::outline::{Import, Reader, children};
 
 pub(super) fn visit<'t>(reader: &mut Reader<'t>, node: Node<'t>) -> Option<()> {
     match node.kind() {
-        "function_definition" => {
-            let whole = reader.parent().filter(|parent| parent.kind() == "decorated_definition").unwrap_or(node);
-            reader.open_function(reader.field(node, "name")?, None, whole);
+        // A function opens before its decorators, so that their calls count as its own.
+        "decorated_definition" => {
+            let inner = node.child_by_field_name("definition").filter(|inner| inner.kind() == "function_definition")?;
+            reader.open_function(reader.field(inner, "name")?, None, node);
+        }
+        "function_definition" if reader.parent()?.kind() != "decorated_definition" => {
+            reader.open_function(reader.field(node, "name")?, None, node);
         }
         "class_definition" => {
             let name = reader.field(node, "name")?;

@@ -3,6 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::script_outline::RESULT;
 use super::{Language, builtins};
 use crate::graph::File;
 use crate::index::{Id, Index, Local, folder, last_name, words};
@@ -11,12 +12,15 @@ use crate::outline::Import;
 const EXTENSIONS: [&str; 8] = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"];
 /// Bounds chains of re-exports and of base classes, which can be circular.
 const MAX_STEPS: usize = 32;
+/// How many variables a type is followed through.
+const MAX_VARIABLES: usize = 6;
 
 #[derive(Clone, Copy)]
 enum Meaning<'f> {
     /// What a file declares at its top under a name.
     Declared(usize, &'f str),
     Module(usize),
+    Function(Id),
     /// The language's own, or another package's.
     Foreign,
     Unknown,
@@ -53,31 +57,35 @@ impl<'f> Resolver<'f> {
     }
 
     pub fn resolve(&self, from: Id, receiver: &[String], name: &str) -> Option<Id> {
-        let Some(first) = receiver.first() else { return self.plain(from, name) };
+        if receiver.is_empty() {
+            return self.plain(from, name);
+        }
+        self.callable(self.member(self.value(from, receiver, MAX_VARIABLES), name, true))
+    }
+
+    /// What a chain means inside a function.
+    fn value(&self, from: Id, chain: &[String], variables: usize) -> Meaning<'f> {
+        let Some((first, rest)) = chain.split_first() else { return Meaning::Unknown };
         let own_class = || self.index.owner(from).map_or(Meaning::Unknown, |owner| Meaning::Declared(from.file, owner));
-        let object = match (first.as_str(), self.index.local(from, first)) {
+        let start = match (first.as_str(), self.index.local(from, first)) {
             ("this", _) => own_class(),
-            ("super", _) => return self.method(self.base(own_class()), name),
-            (_, Some(Local::Variable(Some(its_type)))) if receiver.len() == 1 => self.chain(from.file, its_type),
+            ("super", _) => self.base(own_class()),
+            (_, Some(Local::Variable(Some(chain)))) if variables > 0 => self.value(from, chain, variables - 1),
             (_, Some(Local::Variable(_))) => Meaning::Unknown,
-            (_, Some(Local::Function(id))) => Meaning::Declared(id.file, &self.index.function(id).own_name),
+            (_, Some(Local::Function(id))) => Meaning::Function(id),
             (_, None) => self.name(from.file, first, &mut Vec::new()),
         };
-        let object = receiver[1..].iter().fold(object, |object, member| self.member(object, member));
-        let found = match object {
-            Meaning::Declared(..) if name == "call" || name == "apply" => {
-                self.method(object, name).or(self.callable(object))
-            }
-            Meaning::Declared(..) => self.method(object, name),
-            Meaning::Module(file) => {
-                return self.callable(self.member(object, name)).or_else(|| self.method(self.default(file), name));
-            }
-            Meaning::Foreign => return None,
-            Meaning::Unknown => None,
-        };
-        found.or_else(|| {
-            self.index.unique(name, |_, function| function.owner.is_some() && !self.builtin_methods.contains(name))
+        rest.iter().enumerate().fold(start, |object, (at, name)| match name.as_str() {
+            RESULT => self.result(object),
+            name => self.member(object, name, rest.get(at + 1).is_some_and(|next| next == RESULT)),
         })
+    }
+
+    /// A foreign function, such as `Object.assign`, can return one of the project's objects.
+    fn result(&self, called: Meaning<'f>) -> Meaning<'f> {
+        let stated = |id: Id| Some(self.stated(id.file, self.index.function(id).returns.as_ref()?));
+        let is_own = |result: &Meaning| matches!(result, Meaning::Declared(..));
+        self.callable(called).and_then(stated).filter(is_own).unwrap_or(Meaning::Unknown)
     }
 
     fn plain(&self, from: Id, name: &str) -> Option<Id> {
@@ -103,41 +111,63 @@ impl<'f> Resolver<'f> {
 
     /// The function that runs when something is called or constructed.
     fn callable(&self, meaning: Meaning<'f>) -> Option<Id> {
-        let meaning = if let Meaning::Module(file) = meaning { self.default(file) } else { meaning };
-        let Meaning::Declared(file, name) = meaning else { return None };
-        self.index.top_level(file, name).or_else(|| self.method(meaning, "constructor"))
+        match if let Meaning::Module(file) = meaning { self.default(file) } else { meaning } {
+            Meaning::Function(id) => Some(id),
+            class @ Meaning::Declared(file, name) => {
+                let constructor = |(file, class)| self.index.method(file, class, "constructor");
+                self.index.top_level(file, name).or_else(|| self.lineage(class).find_map(constructor))
+            }
+            _ => None,
+        }
     }
 
-    fn method(&self, class: Meaning<'f>, name: &str) -> Option<Id> {
-        let lineage = std::iter::successors(Some(class), |&class| Some(self.base(class))).take(MAX_STEPS);
-        let mut classes = lineage.map_while(|class| match class {
-            Meaning::Declared(file, owner) => Some((file, owner)),
-            _ => None,
-        });
-        classes.find_map(|(file, owner)| self.index.method(file, owner, name))
+    /// A class and those that it extends, each with its file.
+    fn lineage(&self, class: Meaning<'f>) -> impl Iterator<Item = (usize, &'f str)> {
+        let classes = std::iter::successors(Some(class), |&class| Some(self.base(class))).take(MAX_STEPS);
+        classes.map_while(|class| if let Meaning::Declared(file, name) = class { Some((file, name)) } else { None })
     }
 
     fn base(&self, class: Meaning<'f>) -> Meaning<'f> {
         let Meaning::Declared(file, name) = class else { return Meaning::Unknown };
         let base = self.index.outline(file).types.get(name).and_then(Option::as_ref);
-        match base.map_or(Meaning::Unknown, |base| self.chain(file, base)) {
+        match base.map_or(Meaning::Unknown, |base| self.stated(file, base)) {
             Meaning::Module(file) => self.default(file),
             base => base,
         }
     }
 
-    fn chain(&self, file: usize, names: &[String]) -> Meaning<'f> {
+    /// What a type's name, such as `Model` or `models.Model`, means in a file.
+    fn stated(&self, file: usize, names: &[String]) -> Meaning<'f> {
         let Some((first, rest)) = names.split_first() else { return Meaning::Unknown };
-        rest.iter().fold(self.name(file, first, &mut Vec::new()), |object, member| self.member(object, member))
-    }
-
-    fn member(&self, object: Meaning<'f>, name: &str) -> Meaning<'f> {
-        match object {
+        rest.iter().fold(self.name(file, first, &mut Vec::new()), |outer, name| match outer {
             Meaning::Module(file) => self.export(file, name, &mut Vec::new()),
             Meaning::Foreign => Meaning::Foreign,
-            _ if name == "prototype" => object,
             _ => Meaning::Unknown,
-        }
+        })
+    }
+
+    fn member(&self, object: Meaning<'f>, name: &str, is_called: bool) -> Meaning<'f> {
+        let declared = |(file, class): (usize, &str)| {
+            let field = || self.index.outline(file).fields.get(&(class.to_owned(), name.to_owned()));
+            let method = self.index.method(file, class, name).map(Meaning::Function);
+            method.or_else(|| field().map(|its_type| self.stated(file, its_type)))
+        };
+        let by_name = || {
+            let is_fair = is_called && !self.builtin_methods.contains(name);
+            self.index.unique(name, |_, function| is_fair && function.owner.is_some()).map(Meaning::Function)
+        };
+        let found = match object {
+            Meaning::Foreign => Some(Meaning::Foreign),
+            Meaning::Module(file) => match self.export(file, name, &mut Vec::new()) {
+                Meaning::Unknown => self.lineage(self.default(file)).find_map(declared),
+                export => Some(export),
+            },
+            _ => {
+                let itself = || matches!(name, "call" | "apply" | "prototype").then_some(object);
+                self.lineage(object).find_map(declared).or_else(itself).or_else(by_name)
+            }
+        };
+        found.unwrap_or(Meaning::Unknown)
     }
 
     fn default(&self, file: usize) -> Meaning<'f> {

@@ -11,15 +11,20 @@ const LINKS: &[[&str; 3]] = &[
 ];
 /// How far up an unnamed function looks for the variable that names it.
 const MAX_WRAPPERS: usize = 12;
+const MAX_CHAIN: usize = 16;
+/// In a chain, the result of calling what comes before.
+pub(super) const RESULT: &str = "()";
 
 pub(super) fn visit<'t>(reader: &mut Reader<'t>, node: Node<'t>) -> Option<()> {
-    let chain = |reader: &Reader, field: &str| Some(reader.chain(node.child_by_field_name(field)?, LINKS));
+    let chain = |reader: &Reader, field: &str| Some(expression(reader, node.child_by_field_name(field)?));
     match node.kind() {
         "function_declaration" | "generator_function_declaration" | "method_definition" => {
             reader.open_function(unquoted(reader.field(node, "name")?), None, node);
+            record_return_type(reader, node);
         }
         "arrow_function" | "function_expression" | "generator_function" => {
             open_expression(reader, node);
+            record_return_type(reader, node);
             reader.local(reader.field(node, "parameter")?, None);
         }
         "class_declaration" | "abstract_class_declaration" | "class" => {
@@ -30,6 +35,13 @@ pub(super) fn visit<'t>(reader: &mut Reader<'t>, node: Node<'t>) -> Option<()> {
             let base = base.map(|base| reader.chain(base.child_by_field_name("value").unwrap_or(base), LINKS));
             reader.outline.types.insert(name.to_owned(), base);
             reader.open_type(name, node);
+        }
+        "public_field_definition" | "field_definition" => {
+            let name = reader.field(node, "name").or(reader.field(node, "property"))?;
+            let made =
+                || Some(expression(reader, node.child_by_field_name("value")?.child_by_field_name("constructor")?));
+            let its_type = stated_type(reader, node).or_else(made)?;
+            reader.outline.fields.insert((reader.current_type()?.to_owned(), name.to_owned()), its_type);
         }
         "object" => reader.open_type(holder(reader).unwrap_or_default(), node),
         "call_expression" => reader.call(chain(reader, "function")?),
@@ -55,6 +67,43 @@ pub(super) fn visit<'t>(reader: &mut Reader<'t>, node: Node<'t>) -> Option<()> {
         "export_statement" => export(reader, node)?,
         "assignment_expression" => export_assigned(reader, node)?,
         _ => {}
+    }
+    Some(())
+}
+
+/// Reads an expression such as `this.model.series().get` as a chain. An object and its class are not told apart.
+fn expression(reader: &Reader, mut node: Node) -> Vec<String> {
+    let mut after = Vec::new();
+    for _ in 0..MAX_CHAIN {
+        let inner = match node.kind() {
+            "member_expression" => {
+                after.push(reader.field(node, "property").unwrap_or_default());
+                node.child_by_field_name("object")
+            }
+            "call_expression" => {
+                after.push(RESULT);
+                node.child_by_field_name("function")
+            }
+            "as_expression" => node.named_child(1),
+            "new_expression" | "non_null_expression" | "parenthesized_expression" | "await_expression" => {
+                node.named_child(0)
+            }
+            _ => break,
+        };
+        let Some(inner) = inner else { break };
+        node = inner;
+    }
+    let start = if node.kind() == "member_expression" { vec![String::new()] } else { reader.chain(node, LINKS) };
+    start.into_iter().chain(after.into_iter().rev().map(str::to_owned)).collect()
+}
+
+fn record_return_type(reader: &mut Reader, node: Node) -> Option<()> {
+    let returns = reader.chain(node.child_by_field_name("return_type")?.named_child(0)?, LINKS);
+    let current = reader.current()?;
+    let function = &mut reader.outline.functions[current];
+    // A callback's type is not that of the function around it.
+    if function.bytes.end == node.end_byte() {
+        function.returns.get_or_insert(returns);
     }
     Some(())
 }
@@ -91,7 +140,7 @@ fn open_expression<'t>(reader: &mut Reader<'t>, node: Node<'t>) {
             .filter(|(names, _)| names.last().is_some_and(|name| !name.is_empty()))
     });
     let Some((names, whole)) = named else {
-        if let Some(name) = reader.field(node, "name").or((reach > 1).then_some("(anonymous)")) {
+        if let Some(name) = reader.field(node, "name") {
             reader.open_function(name, None, node);
         }
         return;
@@ -122,8 +171,8 @@ fn stated_type(reader: &Reader, node: Node) -> Option<Vec<String>> {
 fn declare_variable(reader: &mut Reader, node: Node) -> Option<()> {
     let (target, value) = (node.child_by_field_name("name")?, node.child_by_field_name("value"));
     let Some((module, member)) = value.and_then(|value| required(reader, value)) else {
-        let made = value.and_then(|value| value.child_by_field_name("constructor"));
-        declare(reader, target, stated_type(reader, node).or(made.map(|class| reader.chain(class, LINKS))));
+        let its_type = stated_type(reader, node).or(value.map(|value| expression(reader, value)));
+        declare(reader, target, its_type);
         return Some(());
     };
     reader.skip(node);

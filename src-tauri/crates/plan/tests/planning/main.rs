@@ -1,0 +1,5 @@
+mod archives;
+mod graphs;
+mod partitions;
+mod script;
+mod snippets;
