@@ -53,7 +53,7 @@ fn megabytes_of_input_arrive_whole_and_may_be_ignored() {
         let command = Command { stdin, most_output: 8 << 20, ..Command::shell(script, LONG) };
         container.run(&command, &Job::default()).unwrap()
     };
-    for stdin in [noise(6 << 20), vec![0x10]] {
+    for stdin in [noise(6 << 20), vec![0x10], vec![0x1e]] {
         let echoed = feed("cat", stdin.clone());
         assert_eq!((echoed.ending, echoed.stdout.len()), (Ending::Exited(0), stdin.len()));
         assert!(echoed.stdout == stdin);
@@ -86,9 +86,9 @@ fn a_background_child_does_not_hold_up_its_parent() {
     eventually(|| is_alive(&child));
     assert_eq!(run(&container, "while echo more; do usleep 1000; done & exit 6").ending, Ending::Exited(6));
 
-    let (command, child) = (Command::shell("", LONG), sleeper());
-    let words = ["sh", "-c", &format!("{child} <&0 &")].map(String::from).into();
-    let output = container.run(&Command { words, stdin: noise(1 << 20), ..command }, &Job::default()).unwrap();
+    let child = sleeper();
+    let command = Command { stdin: noise(1 << 20), ..Command::shell(&format!("exec 3<&0; {child} &"), LONG) };
+    let output = container.run(&command, &Job::default()).unwrap();
     assert_eq!(output.ending, Ending::Exited(0));
     eventually(|| is_alive(&child));
 }

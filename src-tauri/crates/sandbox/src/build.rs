@@ -24,6 +24,7 @@ pub struct Built {
 
 impl Engine {
     /// Builds an image from the Dockerfile at path `dockerfile` in the tar. Its steps may use the network.
+    /// A timeout or a cancel returns at once, but Podman 4.3 lets the step that is under way run to its end.
     pub fn build(
         &self,
         context_tar: &[u8],

@@ -32,6 +32,11 @@ pub struct Container {
     lifetime: Duration,
 }
 
+/// Podman watches every input for the keys that detach a terminal, and this cannot be turned off. It holds the first
+/// key back, if that arrives alone, until more follows. So the keys are many repeats of a byte that text never has.
+pub(crate) const DETACH_BYTE: u8 = 0x1e;
+const DETACH_KEYS: [&str; 32] = ["ctrl-^"; 32];
+
 pub(crate) type Frames = Pin<Box<dyn Stream<Item = Result<LogOutput, ClientError>> + Send>>;
 pub(crate) type Input = Pin<Box<dyn AsyncWrite + Send>>;
 
@@ -82,6 +87,7 @@ impl Container {
         let config = ExecConfig {
             cmd: Some([&words[..], &command.words].concat()),
             env: Some(command.env.iter().map(|(name, value)| format!("{name}={value}")).collect()),
+            detach_keys: Some(DETACH_KEYS.join(",")),
             attach_stdin: Some(has_stdin),
             attach_stdout: Some(true),
             attach_stderr: Some(true),

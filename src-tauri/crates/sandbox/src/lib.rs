@@ -26,3 +26,4 @@ pub use config::Config;
 pub use container::Container;
 pub use engine::Engine;
 pub use error::Error;
+pub use pipe::Pipe;

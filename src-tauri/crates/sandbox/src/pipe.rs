@@ -12,11 +12,14 @@ use crate::container::{Frames, Input, Process};
 use crate::waiting::wait;
 use crate::{Command, Container, Error};
 
+/// A command's standard input and output, each usable from a thread of its own.
+pub type Pipe = (Box<dyn Write + Send>, Box<dyn Read + Send>);
+
 impl Container {
     /// Starts a long-running command, and gives its standard input and output. Dropping the first closes it, and
     /// the second ends with the command or the container. Standard error is discarded, and the command's `stdin`,
-    /// `timeout` and `most_output` do not apply.
-    pub fn pipe(&self, command: &Command) -> Result<(Box<dyn Write + Send>, Box<dyn Read + Send>), Error> {
+    /// `timeout` and `most_output` do not apply. On Podman, a byte 0x1e that arrives alone waits for the next write.
+    pub fn pipe(&self, command: &Command) -> Result<Pipe, Error> {
         let Process { frames, input, .. } = self.spawn(command, r#"exec "$@" 2>/dev/null"#, true)?;
         let link = Link { runtime: self.engine.runtime, is_killed: self.is_killed.clone() };
         Ok((Box::new(Writer { link: link.clone(), input }), Box::new(Reader { link, frames, unread: Bytes::new() })))

@@ -7,7 +7,7 @@ use probe_model::Job;
 use tokio::io::AsyncWriteExt;
 use tokio::time::timeout;
 
-use crate::container::{Frames, Process};
+use crate::container::{DETACH_BYTE, Frames, Process};
 use crate::error::failed_to;
 use crate::excerpt::Excerpt;
 use crate::waiting::{TICK, interruption, wait};
@@ -69,7 +69,11 @@ impl Container {
             length => format!(r#"head -c {length} | {{ (exec "$@"); status=$?; cat >/dev/null; exit $status; }}"#),
         };
         let Process { id, mut frames, mut input } = self.spawn(command, &launcher, !command.stdin.is_empty())?;
-        let stdin = command.stdin.clone();
+        let mut stdin = command.stdin.clone();
+        if stdin.last() == Some(&DETACH_BYTE) {
+            // This pushes the last byte through, and `head` stops short of it.
+            stdin.push(b'\n');
+        }
         let feeder = self.engine.runtime.spawn(async move {
             input.write_all(&stdin).await?;
             input.flush().await
