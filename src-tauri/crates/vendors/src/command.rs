@@ -2,6 +2,7 @@
 
 use crate::bridge::Bridge;
 use crate::errand::{Exit, MOST_OUTPUT_BYTES, command};
+use crate::relay::Line;
 use crate::watch::Watch;
 use crate::{Errand, Error, Finish, Finished, Meter, Relay};
 
@@ -9,7 +10,8 @@ use crate::{Errand, Error, Finish, Finished, Meter, Relay};
 /// `PROBE_MODEL`, and the variables in which the protocol's usual clients look for their address and key.
 pub fn run_command(script: &str, errand: &Errand, relay: Option<(&Relay, &dyn Meter)>) -> Result<Finished, Error> {
     let watch = Watch::default();
-    let relay = relay.map(|(relay, meter)| Bridge::open(errand).map(|bridge| (relay, meter, bridge))).transpose();
+    let line = relay.map(|(relay, meter)| Line { relay, meter, disguise: None });
+    let relay = line.map(|line| Bridge::open(errand).map(|bridge| (line, bridge))).transpose();
     let finder = command(&["sh", "-c", script], errand.folder);
     errand.finished(relay.and_then(|relay| errand.carry_out(finder, relay, &watch, judge)), &watch)
 }

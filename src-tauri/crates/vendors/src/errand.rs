@@ -6,9 +6,10 @@ use std::time::Duration;
 use probe_model::Job;
 use probe_sandbox::{Command, Container, Ending, Output};
 
+use crate::Error;
 use crate::bridge::Bridge;
+use crate::relay::Line;
 use crate::watch::{TICK, Watch, tail};
-use crate::{Error, Meter, Relay};
 
 /// For each step around the finder itself, on a machine that is busy with many of them.
 pub(crate) const PREPARATION_TIME: Duration = Duration::from_secs(180);
@@ -97,15 +98,15 @@ impl Errand<'_> {
     pub(crate) fn carry_out(
         &self,
         mut finder: Command,
-        relay: Option<(&Relay, &dyn Meter, Bridge)>,
+        relay: Option<(Line, Bridge)>,
         watch: &Watch,
         judge: impl FnOnce(&Exit) -> Finish,
     ) -> Result<Finish, Error> {
         (finder.stdin, finder.timeout) = (self.prompt.into(), self.timeout);
         let (output, has_relay_lasted) = thread::scope(|scope| {
-            let serving = relay.map(|(relay, meter, bridge)| {
-                finder.env.extend(relay.variables(bridge.port));
-                scope.spawn(move || bridge.serve(watch, &|connection| relay.answer(connection, meter, watch)))
+            let serving = relay.map(|(line, bridge)| {
+                finder.env.extend(line.relay.variables(bridge.port));
+                scope.spawn(move || bridge.serve(watch, &|connection| line.relay.answer(connection, line, watch)))
             });
             let running = scope.spawn(|| self.container.run(&finder, &watch.finder));
             while !running.is_finished() {

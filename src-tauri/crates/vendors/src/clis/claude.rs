@@ -12,6 +12,7 @@ pub(super) const CLI: Cli = Cli {
     program: "claude",
     package: "@anthropic-ai/claude-code@2.1.358",
     protocol: Protocol::Anthropic,
+    disguise: None,
     launch,
     answer,
 };
@@ -28,6 +29,8 @@ fn launch(relay: &Relay, own: &str, _port: u16) -> Launch {
     let mut env = vec![
         ("CLAUDE_CONFIG_DIR", format!("{own}/claude")),
         ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1".to_owned()),
+        // The code in a prompt is full of at signs, which would attach files.
+        ("CLAUDE_CODE_DISABLE_FILE_MENTIONS", "1".to_owned()),
         ("CLAUDE_CODE_MAX_OUTPUT_TOKENS", model.max_output_tokens.to_string()),
         ("API_TIMEOUT_MS", (u64::from(relay.provider.timeout_seconds) * 1000).to_string()),
         // Without this it does not skip approvals for root, which most images run as.

@@ -12,6 +12,7 @@ pub(super) const CLI: Cli = Cli {
     program: "codex",
     package: "@openai/codex@0.177.3",
     protocol: Protocol::OpenaiResponses,
+    disguise: None,
     launch,
     answer,
 };

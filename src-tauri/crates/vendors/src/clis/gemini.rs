@@ -5,13 +5,16 @@ use serde_json::{Value, json};
 
 use super::{Cli, Launch, words};
 use crate::Relay;
-use crate::relay::text;
+use crate::relay::{Disguise, text};
 
 pub(super) const CLI: Cli = Cli {
     name: "gemini-cli",
     program: "gemini",
     package: "@google/gemini-cli@0.72.0",
     protocol: Protocol::Gemini,
+    // It takes each at sign for a file to attach, and changes the white space and the backslashes around it, which
+    // would plant bugs in the code. No setting stops that. Unicode keeps the stand-in out of all text.
+    disguise: Some(Disguise { sign: "@", stand_in: "\u{fdd0}" }),
     launch,
     answer,
 };

@@ -11,6 +11,7 @@ use ts_rs::TS;
 
 use crate::bridge::Bridge;
 use crate::errand::{Exit, command};
+use crate::relay::{Disguise, Line};
 use crate::watch::{Watch, tail};
 use crate::{Errand, Error, Finish, Finished, Meter, Relay};
 
@@ -52,6 +53,7 @@ struct Cli {
     program: &'static str,
     package: &'static str,
     protocol: Protocol,
+    disguise: Option<Disguise>,
     /// Takes the folder for the agent's own files, and the relay's port.
     launch: fn(&Relay, &str, u16) -> Launch,
     /// The final message or the agent's own account of its failure, from the lines of JSON that it printed.
@@ -112,7 +114,12 @@ pub fn run_vendor(vendor: Vendor, errand: &Errand, relay: &Relay, meter: &dyn Me
         let mut finder = command(&["sh", "-c", WRAPPER, "sh", own, cli.program], errand.folder);
         finder.words.extend(arguments);
         finder.env.extend(env.into_iter().map(|(name, value)| (name.to_owned(), value)));
-        errand.carry_out(finder, Some((relay, meter, bridge)), &watch, |exit| judge(cli, exit))
+        let prompt = match cli.disguise {
+            Some(Disguise { sign, stand_in }) => &errand.prompt.replace(sign, stand_in),
+            None => errand.prompt,
+        };
+        let line = Line { relay, meter, disguise: cli.disguise };
+        Errand { prompt, ..*errand }.carry_out(finder, Some((line, bridge)), &watch, |exit| judge(cli, exit))
     };
     let finished = errand.finished(run(), &watch)?;
     Ok(Finished { version, ..finished })

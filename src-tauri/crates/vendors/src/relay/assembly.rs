@@ -107,7 +107,9 @@ impl Assembly {
         for name in ["usageMetadata", "promptFeedback"] {
             merge(&mut self.body[name], &event[name]);
         }
-        self.is_whole |= candidate["finishReason"].is_string() || event["promptFeedback"]["blockReason"].is_string();
+        self.is_whole |= [&candidate["finishReason"], &event["promptFeedback"]["blockReason"]]
+            .into_iter()
+            .any(|reason| !text(reason).is_empty());
     }
 
     fn push(&mut self, piece: &Value) {

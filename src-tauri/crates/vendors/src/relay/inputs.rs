@@ -30,6 +30,11 @@ fn walk(protocol: Protocol, value: &mut Value, watch: &Watch) -> Result<u64, Ref
     if protocol == Protocol::OpenaiResponses && (is_bare || value["type"] == "item_reference") {
         return Err(Refusal::new(400, "item_reference is not allowed; send the whole conversation"));
     }
+    // Anthropic lets a message add a tool.
+    if let Some(tool) = value.get("definition").filter(|_| protocol == Protocol::Anthropic) {
+        let refusal = || Refusal::new(400, "a message may not add a tool that the provider runs");
+        return if tools::is_local(protocol, tool) { Ok(0) } else { Err(refusal()) };
+    }
     if points_elsewhere(value) {
         watch.note("The relay removed an attachment that the provider would have fetched.");
         *value = match protocol {

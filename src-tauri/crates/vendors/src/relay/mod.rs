@@ -43,6 +43,21 @@ pub trait Meter: Sync {
     ) -> Result<(), String>;
 }
 
+/// One finder's use of a relay.
+#[derive(Clone, Copy)]
+pub(crate) struct Line<'a> {
+    pub relay: &'a Relay,
+    pub meter: &'a dyn Meter,
+    pub disguise: Option<Disguise>,
+}
+
+/// A sign that an agent would act on in its prompt. It gets a stand-in, and the relay puts the sign back for the model.
+#[derive(Clone, Copy)]
+pub(crate) struct Disguise {
+    pub sign: &'static str,
+    pub stand_in: &'static str,
+}
+
 /// The way to one model, for any number of finders at once. Together they keep to the provider's concurrency.
 #[derive(Debug)]
 pub struct Relay {
@@ -87,20 +102,23 @@ impl Relay {
         [own, usual, direct].concat().into_iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
     }
 
-    pub(crate) fn answer(&self, connection: &mut Connection, meter: &dyn Meter, watch: &Watch) {
-        if let Err(refusal) = self.try_answer(connection, meter, watch) {
+    pub(crate) fn answer(&self, connection: &mut Connection, line: Line, watch: &Watch) {
+        if let Err(refusal) = self.try_answer(connection, line, watch) {
             watch.note(format!("The relay refused a request: {}.", refusal.reason));
             connection.send(&refusal.response());
         }
     }
 
-    fn try_answer(&self, connection: &mut Connection, meter: &dyn Meter, watch: &Watch) -> Result<(), Refusal> {
+    fn try_answer(&self, connection: &mut Connection, line: Line, watch: &Watch) -> Result<(), Refusal> {
         let Some(request) = Request::read(&mut connection.input)? else { return Ok(()) };
         let route = Route::of(self.provider.protocol, &request)?;
         if request.header("expect").is_some() {
             connection.send(http::CONTINUE);
         }
-        let body = request.read_body(&mut connection.input)?;
+        let mut body = request.read_body(&mut connection.input)?;
+        if let Some(Disguise { sign, stand_in }) = line.disguise {
+            body = String::from_utf8_lossy(&body).replace(stand_in, sign).into_bytes();
+        }
         if let Some(answer) = route.local_answer(self.provider.protocol, &self.model, &body) {
             connection.send(&http::response(200, &[], &answer));
             return Ok(());
@@ -118,7 +136,7 @@ impl Relay {
 
         let _slot = self.slot(watch).ok_or_else(|| Refusal::new(403, "the finder has ended"))?;
         let (mut last_bytes, mut fatal_cause) = (None, None);
-        let metered = meter.exchange(rewritten.most_input_tokens, rewritten.most_output_tokens, &mut || {
+        let metered = line.meter.exchange(rewritten.most_input_tokens, rewritten.most_output_tokens, &mut || {
             let (attempt, rest) = upstream::pass(self, forwarded.clone(), rewritten.hides_usage, connection, watch);
             if let Err(failure) = &attempt.result {
                 watch.note(format!("A request failed: {failure}"));

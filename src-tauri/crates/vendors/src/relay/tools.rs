@@ -62,7 +62,7 @@ pub(super) fn filter(protocol: Protocol, tools: &mut Value, watch: &Watch) -> bo
     has_removed
 }
 
-fn is_local(protocol: Protocol, tool: &Value) -> bool {
+pub(super) fn is_local(protocol: Protocol, tool: &Value) -> bool {
     match (protocol, text(&tool["type"])) {
         (Protocol::Anthropic, "") => tool["type"].is_null() && tool.get("input_schema").is_some(),
         (Protocol::Anthropic, kind) => {
