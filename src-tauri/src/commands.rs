@@ -11,7 +11,7 @@ use probe_model::{Progress, RecordKind};
 use tauri::{AppHandle, State};
 
 use crate::jobs::{Jobs, Reply, run};
-use crate::pipeline;
+use crate::{audit, grading, pipeline};
 
 pub fn handler() -> impl Fn(tauri::ipc::Invoke) -> bool {
     tauri::generate_handler![
@@ -55,7 +55,20 @@ pub fn handler() -> impl Fn(tauri::ipc::Invoke) -> bool {
         pipeline::settings,
         pipeline::save_settings,
         pipeline::store_key,
-        pipeline::write_prompts
+        pipeline::write_prompts,
+        audit::passes,
+        audit::pass_prompt,
+        audit::documents,
+        audit::audits,
+        audit::agenda,
+        audit::save_agenda,
+        audit::run_agenda,
+        audit::examine,
+        audit::finder_names,
+        grading::open_grading,
+        grading::grade,
+        grading::grading_results,
+        grading::add_grades
     ]
 }
 

@@ -2,7 +2,9 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+mod audit;
 mod commands;
+mod grading;
 mod jobs;
 mod pipeline;
 
@@ -39,6 +41,7 @@ fn main() -> ExitCode {
         .plugin(tauri_plugin_dialog::init())
         .manage(Catalogue::new(launch))
         .manage(jobs::Jobs::default())
+        .manage(grading::OpenGrading::default())
         .setup(|app| {
             app.manage(Workspace::new(&app.path().app_config_dir()?, &app.path().app_cache_dir()?));
             Ok(())

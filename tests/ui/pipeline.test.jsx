@@ -30,6 +30,7 @@ const OUTCOME = { done: ["Done."], left: [], warnings: [], spending: null, estim
 const THRESHOLDS = { line_overlap: 1, full_text: 1, description: 1, snippet_tokens: 1, identifiers: 1, calls: 1 };
 const SETTINGS = {
   retries: 5,
+  finders: [],
   thresholds: THRESHOLDS,
   providers: [{ name: "local", base_url: "", key_env: null, key_entry: null, concurrency: 2, timeout_seconds: 9 }],
   models: [{ name: "judge", provider: "local", id: "m", effort: null, max_output_tokens: 100, prices: null }],

@@ -2,10 +2,10 @@
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const PROGRAMS = process.env.PROBE_PROGRAMS ?? resolve(process.env.CARGO_TARGET_DIR ?? "target", "debug");
@@ -74,6 +74,36 @@ export class Desktop {
     process.kill(-this.driver.pid, "SIGKILL");
     await Promise.all([once(this.display, "exit"), this.display.kill()]);
     rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  at(name) {
+    return join(this.home, name);
+  }
+
+  write(name, text) {
+    mkdirSync(dirname(this.at(name)), { recursive: true });
+    writeFileSync(this.at(name), text);
+    return this.at(name);
+  }
+
+  /** Commits one file to a repository in the home folder, which is made if need be. */
+  commit(repo, day, message, file, text) {
+    const [when, who] = [`${day}T12:00:00Z`, ["-c", "user.name=Test", "-c", "user.email=test@example.org"]];
+    const env = { PATH: process.env.PATH, HOME: this.home, GIT_AUTHOR_DATE: when, GIT_COMMITTER_DATE: when };
+    this.write(`${repo}/${file}`, text);
+    for (const words of [["init"], ["add", file], ["commit", "-m", message]]) {
+      execFileSync("git", ["-C", this.at(repo), ...who, ...words], { env, stdio: "pipe" });
+    }
+  }
+
+  /** Runs `probe` as this desktop's user, so that the window knows of the clones that it attaches. */
+  probe(...words) {
+    return execFileSync(join(PROGRAMS, "probe"), words, {
+      encoding: "utf8",
+      env: this.env,
+      cwd: this.home,
+      stdio: "pipe",
+    });
   }
 
   async call(method, path, body) {

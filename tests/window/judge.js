@@ -1,8 +1,15 @@
-/** A model on the loopback interface. It takes two reports for duplicates if they carry the same [tag]. */
+/** A model on the loopback interface. Unless it is given another script, it is a judge of duplicates. */
 
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
+
+/** Takes two reports for duplicates if they carry the same [tag]. */
+function byTags(messages) {
+  const tags = new Set(JSON.stringify(messages.at(-1).content).match(/\[[a-z]+\]/g));
+  const ruling = { reasoning: `The reports name ${[...tags].join(" and ")}.`, is_duplicate: tags.size === 1 };
+  return { content: JSON.stringify(ruling) };
+}
 
 export class Judge {
   /** How many requests have come. */
@@ -12,8 +19,9 @@ export class Judge {
   #allowance = Infinity;
   #waiting = [];
 
-  static async start() {
+  static async start(script = byTags) {
     const judge = new Judge();
+    judge.script = script;
     judge.server = createServer((request, response) => void judge.#serve(request, response)).listen(0, "127.0.0.1");
     await once(judge.server, "listening");
     judge.url = `http://127.0.0.1:${judge.server.address().port}/v1`;
@@ -45,9 +53,7 @@ export class Judge {
     this.asked++;
     if (this.faults.length > 0) return reply(this.faults.shift(), { error: { message: "The model is loading" } });
 
-    const tags = new Set(JSON.stringify(messages.at(-1).content).match(/\[[a-z]+\]/g));
-    const ruling = { reasoning: `The reports name ${[...tags].join(" and ")}.`, is_duplicate: tags.size === 1 };
-    const message = { role: "assistant", content: JSON.stringify(ruling) };
+    const message = { role: "assistant", ...this.script(messages) };
     const usage = { prompt_tokens: 1000, completion_tokens: 100, total_tokens: 1100 };
     this.#waiting.push(() => reply(200, { choices: [{ index: 0, message, finish_reason: "stop" }], usage }));
     this.#flush();

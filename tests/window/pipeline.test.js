@@ -1,20 +1,14 @@
 /** Builds and scores studies in the real window, against a scripted judge and a scripted repository. */
 
-import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Desktop, KEY, probe, until } from "./driver.js";
 import { Judge } from "./judge.js";
 
 let desktop, judge;
-const at = (name) => join(desktop.home, name);
-
-function write(name, text) {
-  mkdirSync(dirname(at(name)), { recursive: true });
-  writeFileSync(at(name), text);
-  return at(name);
-}
+const at = (name) => desktop.at(name);
+const write = (name, text) => desktop.write(name, text);
 
 beforeAll(async () => {
   [desktop, judge] = await Promise.all([Desktop.start(), Judge.start()]);
@@ -116,11 +110,6 @@ test("a change by another process shows in place, under the filter and the selec
 });
 
 test("a new study is made from a repository, and mined by rules", async () => {
-  const git = (day, ...words) => {
-    const [when, who] = [`${day}T12:00:00Z`, ["-c", "user.name=Test", "-c", "user.email=test@example.org"]];
-    const env = { PATH: process.env.PATH, HOME: desktop.home, GIT_AUTHOR_DATE: when, GIT_COMMITTER_DATE: when };
-    execFileSync("git", ["-C", at("shop"), ...who, ...words], { env, stdio: "pipe" });
-  };
   const total = (bound) =>
     `def total(prices):\n    result = 0\n    for index in range(${bound}):\n        result += prices[index]\n    return result\n`;
   const history = [
@@ -128,10 +117,7 @@ test("a new study is made from a repository, and mined by rules", async () => {
     ["2025-02-10", "Fix the total, which dropped the last price", "shop/cart.py", total("len(prices)")],
     ["2025-03-10", "Describe the shop", "README.md", "A shop.\n"],
   ];
-  for (const [day, message, file, text] of history) {
-    write(`shop/${file}`, text);
-    for (const words of [["init"], ["add", file], ["commit", "-m", message]]) git(day, ...words);
-  }
+  for (const commit of history) desktop.commit("shop", ...commit);
 
   await desktop.launch();
   await desktop.click("button", "New study");

@@ -36,7 +36,7 @@ test("the paper's study opens from the start screen, and says what needs records
 test("every view shows a figure or what it lacks, with its table and its method", async () => {
   await open("Overview");
   const views = (await desktop.texts("nav button")).filter(
-    (label) => !["Records", "Verify", "Pipeline"].includes(label),
+    (label) => !["Records", "Verify", "Grading", "Pipeline"].includes(label),
   );
   expect(views.length).toBeGreaterThan(20);
   for (const view of views) {

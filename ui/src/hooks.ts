@@ -2,7 +2,7 @@ import { useEffect, useEffectEvent, useLayoutEffect, useState } from "react";
 import type { RefObject } from "react";
 
 /** Keys are written as "Escape", "]", "Ctrl+o" or "Ctrl+Shift+o". Ctrl stands for Command too. */
-export function useShortcuts(actions: Partial<Record<string, () => void>>): void {
+export function useShortcuts(actions: Partial<Record<string, () => void>>, { whileHeld = true } = {}): void {
   const handle = useEffectEvent((event: KeyboardEvent) => {
     const hasControl = event.ctrlKey || event.metaKey;
     const isTyping =
@@ -11,7 +11,7 @@ export function useShortcuts(actions: Partial<Record<string, () => void>>): void
     const action = actions[hasControl ? `Ctrl+${event.shiftKey ? "Shift+" : ""}${event.key.toLowerCase()}` : event.key];
     if (action) {
       event.preventDefault();
-      action();
+      if (whileHeld || !event.repeat) action();
     }
   });
   useEffect(() => {

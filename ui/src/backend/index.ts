@@ -4,6 +4,7 @@ import { invoke } from "@tauri-apps/api/core";
 import { getCurrentWebview } from "@tauri-apps/api/webview";
 import { getCurrentWindow } from "@tauri-apps/api/window";
 import { open, save } from "@tauri-apps/plugin-dialog";
+import type { Row } from "../cells";
 import type * as T from "./types";
 
 export type ExchangeFormat = "csv" | "jsonl" | "parquet";
@@ -76,6 +77,25 @@ export const backend = {
   rejects: (runId: string): Promise<Partial<Record<"repo" | "place" | "reason" | "record", string>>[]> =>
     invoke("rejects", { runId }),
 
+  passes: (repo: string): Promise<T.PassInfo[]> => invoke("passes", { repo }),
+  passPrompt: (repo: string, pass: number, harness: T.Harness): Promise<string> =>
+    invoke("pass_prompt", { repo, pass, harness }),
+  documents: (repo: string): Promise<Row[]> => invoke("documents", { repo }),
+  audits: (runId: string): Promise<Row[]> => invoke("audits", { runId }),
+  agenda: (): Promise<T.Agenda | null> => invoke("agenda"),
+  saveAgenda: (agenda: T.Agenda): Promise<void> => invoke("save_agenda", { agenda }),
+  runAgenda: (job: number, dryRun: boolean, retryFailed: boolean): Promise<T.Outcome> =>
+    invoke("run_agenda", { job, dryRun, retryFailed }),
+  /** It contacts the container engine. */
+  examine: (): Promise<T.Checkup[]> => invoke("examine"),
+  finderNames: (): Promise<string[]> => invoke("finder_names"),
+
+  /** A file that holds grades is resumed with its own sample. */
+  openGrading: (file: string, sample: T.Sample | null): Promise<T.Sheet> => invoke("open_grading", { file, sample }),
+  grade: (key: string, grade: T.Grade): Promise<void> => invoke("grade", { key, grade }),
+  gradingResults: (): Promise<T.GradingResults> => invoke("grading_results"),
+  addGrades: (): Promise<string> => invoke("add_grades"),
+
   /** The settings, and the path of their file. */
   settings: (): Promise<[T.Settings, string]> => invoke("settings"),
   saveSettings: (settings: T.Settings): Promise<void> => invoke("save_settings", { settings }),
@@ -90,6 +110,7 @@ export const backend = {
         { name: "All files", extensions: ["*"] },
       ],
     }),
+  chooseAnyFile: (title: string): Promise<string | null> => open({ title }),
   chooseFolder: (title: string): Promise<string | null> => open({ title, directory: true }),
   /** The system's dialog has asked before it returns a file that exists. */
   chooseTarget: (title: string, defaultPath: string): Promise<string | null> => save({ title, defaultPath }),

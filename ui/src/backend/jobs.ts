@@ -5,6 +5,7 @@ import type { QueryKey, UseMutationResult, UseQueryResult } from "@tanstack/reac
 import { useRef } from "react";
 import { backend } from ".";
 import { capitalised } from "../text";
+import { inWindowWords } from "../wording";
 
 // Starting from the clock keeps a reloaded page from reusing the number of a cancelled job.
 let lastJob = Date.now();
@@ -51,7 +52,7 @@ export function useJob<T, Input = void>(
 }
 
 export function messageOf(error: unknown): string {
-  return capitalised(error instanceof Error ? error.message : String(error));
+  return capitalised(inWindowWords(error instanceof Error ? error.message : String(error)));
 }
 
 export function isCancellation(error: unknown): boolean {

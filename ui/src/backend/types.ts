@@ -1,5 +1,18 @@
 // Generated from the Rust types by src-tauri/crates/api/src/bindings.rs.
 
+export type Agenda = { 
+/**
+ * For the whole study: what its ledger has cost so far counts against it.
+ */
+budget_usd: number | null, miner: string | null, flagger: string | null, 
+/**
+ * Writes the context documents. Where empty, the first model that needs one does.
+ */
+explorer: string | null, judge: string | null, 
+/**
+ * With the judge. It can cost more than the audits.
+ */
+merge: boolean, classifier: string | null, audits: Array<PlannedAudit>, panel: Panel | null, };
 export type Asking = { model: string | null, 
 /**
  * The most that this call may spend, in USD.
@@ -9,11 +22,29 @@ budget: number | null, dry_run: boolean,
  * Ask again where the stored reply is a refusal or cannot be used.
  */
 retry_failed: boolean, batch_out: string | null, batch_in: Array<string>, };
+export type Audit = { 
+/**
+ * Where empty, it is made from the model, the finder and the harness.
+ */
+config: string | null, 
+/**
+ * `built-in`, a vendor's program or a finder of the settings.
+ */
+finder: string | null, 
+/**
+ * Where empty: `vanilla` for a command, and otherwise `full`.
+ */
+harness: Harness | null, repeats: number, 
+/**
+ * Give the built-in agent no shell, although there is an environment.
+ */
+read_only: boolean, pass_minutes: number, };
 export type Calibration = { scores: Array<JudgeScore>, 
 /**
  * The thresholds that keep every labelled match and pass the fewest labelled pairs.
  */
 tuned: Signals | null, };
+export type Card = { key: string, repo: string, snapshot: string | null, location: string | null, title: string | null, description: string | null, code: string | null, grade: Grade | null, };
 export type Catalogue = { views: Array<ViewInfo>, examples: Array<Example>, venues: Array<Venue>, 
 /**
  * The paper's repositories, and the usual providers, to start from.
@@ -23,6 +54,16 @@ repo_presets: Array<NewRepo>, provider_presets: Array<Provider>,
  * What the program was started with.
  */
 launch: Target | null, };
+export type Checkup = { subject: string, is_fine: boolean, 
+/**
+ * What is there, or what is missing and how to get it.
+ */
+detail: string, };
+export type CommandFinder = { name: string, 
+/**
+ * Run by `sh` in the tree's folder, with the pass's prompt on its standard input.
+ */
+command: string, };
 export type Counterpart = { record: RecordView, 
 /**
  * The verdict that decides the pair comes first, then those that it overrules. An unjudged candidate has none.
@@ -103,6 +144,24 @@ export type Fix = { commit: string, message: string | null,
  */
 diff: Array<DiffLine>, lines_left_out: number, };
 export type Github = { endpoint: string, key_env: string | null, key_entry: string | null, };
+export type Grade = "confirmed" | "rejected" | "unsure";
+export type GradingResults = { 
+/**
+ * How many the person confirmed, rejected and was unsure of.
+ */
+grades: [number, number, number], 
+/**
+ * The share of the decided ones that were confirmed, with its 95% Clopper–Pearson interval.
+ */
+held_up: number | null, interval: [number, number] | null, 
+/**
+ * A row for each grade. The columns are the models' yes, their no, and neither. Absent where no model has ruled.
+ */
+counts: [[number, number, number], [number, number, number], [number, number, number]] | null, 
+/**
+ * The records that both sides decided, over which the agreement and kappa are taken.
+ */
+decided: number, agreement: number | null, kappa: number | null, };
 export type Granularity = { fewest_categories: number | null, most_categories: number | null, 
 /**
  * A category with fewer records is thin.
@@ -113,6 +172,7 @@ smallest: number | null,
  */
 sample: number | null, };
 export type GroupInfo = { label: string, kind: RecordKind, count: number, };
+export type Harness = "full" | "passes" | "vanilla";
 export type History = { 
 /**
  * What each step of mining did with it. The step stands as the judge.
@@ -205,9 +265,24 @@ left: Array<string>, warnings: Array<string>, spending: Spending | null,
 /**
  * Only in a dry run.
  */
-estimate: Estimate | null, calibration: Calibration | null, };
+estimate: Estimate | null, calibration: Calibration | null, 
+/**
+ * Whether the budget, the provider or the user ended it early.
+ */
+is_stopped: boolean, };
 export type Page = { figure: Figure | null, sentence: string | null, missing: Missing | null, notes: Array<string>, };
+export type Panel = { tier1: Array<string>, tier2: Array<string>, 
+/**
+ * From each configuration's first run.
+ */
+sample: number, seed: number, 
+/**
+ * Give the judges no shell, although there is an environment.
+ */
+read_only: boolean, };
 export type Part = "run" | "config" | "repo";
+export type PassInfo = { pass: number, name: string, files: Array<string>, lines: number, tokens: number, };
+export type PlannedAudit = { model: string | null, audit: Audit, };
 export type Prices = { input: number, output: number, cache_read: number | null, cache_write: number | null, cache_write_hour: number | null, 
 /**
  * The share of the price that a batch costs: a half unless given.
@@ -254,6 +329,7 @@ timeout_seconds: number, schema_mode: SchemaMode,
  */
 legacy_max_tokens: boolean, };
 export type Recent = { path: string, title: string, origin: Origin, };
+export type Recipe = { "from": "image", image: string, test_command: string | null, } | { "from": "dockerfile", path: string, test_command: string | null, } | { "from": "agent", base_image: string | null, allow_network: boolean, };
 export type RecordKind = "bug" | "finding" | "commit" | "passage";
 export type RecordView = { kind: RecordKind, summary: Summary, excluded: boolean, description: string | null, suggested_fix: string | null, code: string | null, 
 /**
@@ -279,7 +355,15 @@ method: string | null, bugs: number,
 /**
  * This user's clone of it.
  */
-clone: string | null, };
+clone: string | null, 
+/**
+ * How many its plan has, once it is planned.
+ */
+passes: number, 
+/**
+ * Its row of `environments`.
+ */
+environment: { [key in string]: JsonValue } | null, };
 export type Request = { name: string, filter: Filter, options: { [key in string]: string }, };
 export type RequestPage = { total: number, requests: Array<RequestSummary>, };
 export type RequestQuery = { stage: string | null, state: string | null, 
@@ -293,6 +377,21 @@ export type RunStatus = { run_id: string, config: string, repeat: number, tree: 
  * The repositories that it audited, and how many of them are scored.
  */
 audited: number, scored: number, findings: number, rejects: number, cost_usd: number | null, };
+export type Sample = { 
+/**
+ * Findings or bugs.
+ */
+kind: RecordKind, size: number, seed: number, grader: string, };
+export type Config = { 
+/**
+ * A `unix://`, `tcp://`, `https://`, `ssh://` or `npipe://` address, or `none` to turn containers off.
+ * Without it, `DOCKER_HOST` and `CONTAINER_HOST` count, or else the usual sockets of Docker and Podman.
+ */
+engine: string | null, memory_mb: number, 
+/**
+ * Threads count as processes.
+ */
+processes: number, cpus: number | null, };
 export type SchemaMode = "json-schema" | "json-object" | "prompt";
 export type Selection = { "kind": "score", config: string | null, repos: Array<string>, } | { "kind": "harness", config: string, } | { "kind": "run", run_id: string, } | { "kind": "repo", repo: string, } | { "kind": "label", dimension: Dimension, label: string, } | { "kind": "distributions", a: string, b: string, } | { "kind": "ensemble", config: string, runs: number, k: number, } | { "kind": "spectrum", config: string, k: number, } | { "kind": "overlap", config: string, category: string, } | { "kind": "rediscovery", config: string, k: number, } | { "kind": "bug-pool", bin: number | null, } | { "kind": "fix-activity", repo: string | null, month: string, } | { "kind": "validity", config: string | null, matched: boolean | null, } | { "kind": "agreement", person: string, panel: string, } | { "kind": "pair", a: string, b: string, repos: Array<string>, first: string | null, } | { "kind": "unique", config: string | null, } | { "kind": "combination", configs: Array<string>, } | { "kind": "candidates", config: string, } | { "kind": "funnel", stage: string, } | { "kind": "findings", repo: string, run_ids: Array<string>, };
 export type Settings = { 
@@ -303,7 +402,16 @@ prompts: string | null,
 /**
  * How often a request is sent again after a failure that may pass.
  */
-retries: number, embedding: Embedding, thresholds: Signals, github: Github | null, providers: Array<Provider>, models: Array<Model>, };
+retries: number, 
+/**
+ * How many passes or judges work at once, each perhaps in a container.
+ */
+agents_at_once: number, embedding: Embedding, thresholds: Signals, github: Github | null, sandbox: Config, providers: Array<Provider>, models: Array<Model>, finders: Array<CommandFinder>, };
+export type Sheet = { sample: Sample, file: string, 
+/**
+ * How many records the sample was drawn from, and whether those are the ones that the panel has judged.
+ */
+pool: number, is_of_judged: boolean, cards: Array<Card>, };
 export type Signals = { 
 /**
  * The Jaccard index of the line ranges, in one file.
@@ -368,7 +476,7 @@ repos: Array<string>, configs: Array<string>,
 accept_failures: boolean, asking: Asking, };
 export type StageStatus = { 
 /**
- * `mine`, `flag`, `match`, `merge`, `classify` or `calibrate`.
+ * As its command is named.
  */
 name: string, 
 /**
@@ -424,7 +532,19 @@ redo: boolean,
 /**
  * Do not ask GitHub, although the settings say how.
  */
-no_links: boolean, } | { "name": "flag" } | { "name": "filter" } | { "name": "match", 
+no_links: boolean, } | { "name": "flag" } | { "name": "plan" } | { "name": "environment", recipe: Recipe, } | { "name": "audit", audit: Audit, 
+/**
+ * A finder's command that is not in the settings.
+ */
+command: string | null, 
+/**
+ * Who writes a missing context document, if not the audit's own model.
+ */
+context_model: string | null, } | { "name": "validate", panel: Panel, 
+/**
+ * Who writes a missing context document, if not the first judge.
+ */
+context_model: string | null, } | { "name": "filter" } | { "name": "match", 
 /**
  * Judge every pair.
  */

@@ -2,13 +2,15 @@ import type { ReactElement } from "react";
 import type { Estimate, Outcome, Spending } from "../backend/types";
 import { Fields } from "../components/Fields";
 import { capitalised, counted, grouped, money, spent } from "../text";
+import { inWindowWords } from "../wording";
 import { CalibrationView } from "./CalibrationView";
 
 /** What a stage or an edit did, what it left, and what it cost. */
 export function OutcomeView({ outcome }: { outcome: Outcome }): ReactElement {
   const { done, left, warnings, spending, estimate, calibration } = outcome;
   const paid = spending && spending.received + spending.reused + spending.retries > 0 && spendingText(spending);
-  const sentences = (lines: string[]): ReactElement[] => lines.map((line, index) => <p key={index}>{line}</p>);
+  const sentences = (lines: string[]): ReactElement[] =>
+    lines.map((line, index) => <p key={index}>{inWindowWords(line)}</p>);
   return (
     <div className="result" role="status">
       {(done.length > 0 || paid) && (
@@ -28,7 +30,7 @@ export function OutcomeView({ outcome }: { outcome: Outcome }): ReactElement {
       {warnings.length > 0 && (
         <div className="message warning">
           <strong>Take note</strong>
-          {sentences(warnings.map((warning) => capitalised(warning).replace(/[^.?]$/, "$&.")))}
+          {sentences(warnings.map((warning) => capitalised(inWindowWords(warning)).replace(/[^.?]$/, "$&.")))}
         </div>
       )}
       {calibration && !estimate && <CalibrationView calibration={calibration} />}
@@ -54,7 +56,7 @@ function estimateFields(estimate: Estimate): [string, string | null][] {
     [
       "Cost",
       likely === null || most === null
-        ? "Unknown: the settings have no prices for this model"
+        ? "Unknown: the settings have no prices for a model that this asks"
         : `About ${money(likely)}${prices}, and ${money(most)} if every reply ran to its limit`,
     ],
   ];

@@ -2,6 +2,10 @@ import { useIsMutating, useQuery } from "@tanstack/react-query";
 import { Tabs } from "radix-ui";
 import { useState } from "react";
 import type { ReactElement } from "react";
+import { Environments } from "../audit/Environments";
+import { AuditedRuns } from "../audit/LivePasses";
+import { Plans } from "../audit/PassPlan";
+import { SavedPlan } from "../audit/SavedPlan";
 import { backend } from "../backend";
 import type { NewRepo, StudyInfo } from "../backend/types";
 import { Failure } from "../components/Notices";
@@ -43,7 +47,11 @@ export function PipelineScreen({ study, isReadOnly, pipeline, presets, opener, o
   const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
   const requests = sum(ledgers.flatMap(({ states }) => states.map(({ count }) => count)));
   const cost = spent(sum(ledgers.map(({ cost_usd }) => cost_usd)), sum(ledgers.map(({ unpriced }) => unpriced)));
-  const counts = { stages: undefined, repositories: status?.repos.length, runs: status?.runs.length, requests };
+  const counts: Partial<Record<PipelineTab, number>> = {
+    repositories: status?.repos.length,
+    runs: status?.runs.length,
+    requests,
+  };
 
   return (
     <Tabs.Root
@@ -100,7 +108,13 @@ export function PipelineScreen({ study, isReadOnly, pipeline, presets, opener, o
                         setQuery({ stage: stage.name, state, search: "" });
                         pipeline.showTab("requests");
                       }}
-                    />
+                    >
+                      {stage.name === "plan" && <Plans repos={status.repos} />}
+                      {stage.name === "environment" && <Environments repos={status.repos} />}
+                      {stage.name === "audit" && stageStatus.total > 0 && (
+                        <AuditedRuns runs={status.runs} isLive={status.is_being_written || isWriting} />
+                      )}
+                    </StagePanel>
                   </>
                 );
               }}
@@ -114,6 +128,9 @@ export function PipelineScreen({ study, isReadOnly, pipeline, presets, opener, o
           </Tabs.Content>
           <Tabs.Content value="requests" tabIndex={-1}>
             <Requests query={query} onQuery={setQuery} />
+          </Tabs.Content>
+          <Tabs.Content value="saved plan" tabIndex={-1}>
+            <SavedPlan {...{ pipeline, canChange }} />
           </Tabs.Content>
         </>
       )}

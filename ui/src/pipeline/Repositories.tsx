@@ -1,6 +1,7 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import type { ReactElement } from "react";
+import { PlanLink } from "../audit/PassPlan";
 import { backend } from "../backend";
 import type { NewRepo, RepoStatus } from "../backend/types";
 import { grouped } from "../text";
@@ -42,6 +43,7 @@ export function Repositories(props: { repos: RepoStatus[]; presets: NewRepo[]; c
                 <th>Snapshot</th>
                 <th>Reference set</th>
                 <th className="numeric">Bugs</th>
+                <th className="numeric">Plan</th>
                 <th>Clone</th>
                 <th aria-label="Actions" />
               </tr>
@@ -55,6 +57,9 @@ export function Repositories(props: { repos: RepoStatus[]; presets: NewRepo[]; c
                   </td>
                   <td>{sourceOf(repo)}</td>
                   <td className="numeric">{repo.can_be_mined && repo.method === null ? "–" : grouped(repo.bugs)}</td>
+                  <td className="numeric">
+                    <PlanLink repo={repo} />
+                  </td>
                   <td className="muted path">{repo.clone ?? "None attached"}</td>
                   <td className="numeric">
                     {ACTIONS.map(([dialog, label]) => (

@@ -1,12 +1,15 @@
 import { X } from "lucide-react";
 import type { ReactElement } from "react";
+import { AuditFields, ModelField, PanelFields } from "../audit/AuditFields";
+import { EnvironmentFields } from "../audit/Environments";
 import { backend } from "../backend";
 import type { Filter, Granularity, Model } from "../backend/types";
 import { Checkbox } from "../components/Checkbox";
 import { Field, Folded, NumberField, SelectField, TextField } from "../components/Form";
 import { fileName } from "../text";
+import { CONTROL_LABELS, SWITCH_LABELS } from "../wording";
 import { FilterMenu } from "../workbench/FilterBar";
-import { asksModel, switchesOf } from "./stages";
+import { asksModel, switchesOf, takesBatches } from "./stages";
 import type { Stage, StageForm } from "./stages";
 
 const GRANULARITY: [keyof Granularity, string, string][] = [
@@ -21,20 +24,37 @@ interface Props {
   form: StageForm;
   models: Model[];
   choices: Filter;
+  /** Whether the audit's finder is a command, which needs no model. */
+  isCommand: boolean;
   onChange: (changes: Partial<StageForm>) => void;
   onSettings: () => void;
 }
 
-export function StageOptions({ stage, form, models, choices, onChange, onSettings }: Props): ReactElement {
+export function StageOptions({ stage, form, models, choices, isCommand, onChange, onSettings }: Props): ReactElement {
   const [asks, switches] = [asksModel(form.way), switchesOf(stage, form.way)];
   const model = models.find(({ name }) => name === form.model);
   const granularity = form.way === "induce" ? GRANULARITY : [];
+  const hasBatches = takesBatches(stage, form);
   const inUse = [
     ...switches.map(([name]) => form.switches.includes(name)),
     ...granularity.map(([name]) => form.granularity[name] !== null),
-    asks && form.batchOut !== "",
-    asks && form.batchIn.length > 0,
+    hasBatches && form.batchOut !== "",
+    hasBatches && form.batchIn.length > 0,
   ];
+  const modelField =
+    models.length === 0 ? (
+      <Field label={CONTROL_LABELS.model} hint="The settings name no model yet.">
+        {() => <button onClick={onSettings}>Add a model…</button>}
+      </Field>
+    ) : (
+      <SelectField
+        label={CONTROL_LABELS.model}
+        hint={model && describe(model)}
+        value={form.model}
+        choices={[["", isCommand ? "None" : "Choose…"], ...models.map(({ name }) => [name, name] as const)]}
+        onChange={(name) => onChange({ model: name })}
+      />
+    );
 
   return (
     <>
@@ -48,18 +68,31 @@ export function StageOptions({ stage, form, models, choices, onChange, onSetting
             browse={() => backend.chooseFile("Labelled pairs", "Tables", ["csv", "jsonl", "json"])}
           />
         )}
-        {asks && models.length === 0 && (
-          <Field label="Model" hint="The settings name no model yet.">
-            {() => <button onClick={onSettings}>Add a model…</button>}
-          </Field>
+        {asks && stage.name !== "audit" && stage.name !== "validate" && modelField}
+        {stage.name === "environment" && (
+          <EnvironmentFields
+            way={form.way}
+            form={form.environment}
+            onChange={(environment) => onChange({ environment })}
+          />
         )}
-        {asks && models.length > 0 && (
-          <SelectField
-            label="Model"
-            hint={model && describe(model)}
-            value={form.model}
-            choices={[["", "Choose…"], ...models.map(({ name }) => [name, name] as const)]}
-            onChange={(name) => onChange({ model: name })}
+        {stage.name === "audit" && (
+          <AuditFields
+            audit={form.audit}
+            // A model that was chosen for one finder would become part of a command's name and of its run.
+            onChange={(audit) => onChange(audit.finder === form.audit.finder ? { audit } : { audit, model: "" })}
+          >
+            {modelField}
+          </AuditFields>
+        )}
+        {stage.name === "validate" && <PanelFields panel={form.panel} onChange={(panel) => onChange({ panel })} />}
+        {(stage.name === "audit" || stage.name === "validate") && (
+          <ModelField
+            label={CONTROL_LABELS.context_model}
+            hint="Writes a repository's context document, if it has none yet"
+            none={stage.name === "audit" ? "The audit's own" : "The first judge"}
+            value={form.contextModel}
+            onChange={(contextModel) => onChange({ contextModel })}
           />
         )}
         {asks && stage.name === "calibrate" && (
@@ -74,8 +107,12 @@ export function StageOptions({ stage, form, models, choices, onChange, onSetting
         )}
         {asks && (
           <NumberField
-            label="Budget, USD"
-            hint={model && !model.prices ? "A budget needs the model's prices" : "It stops before it could spend more"}
+            label={CONTROL_LABELS.budget}
+            hint={
+              stage.name !== "validate" && model && !model.prices
+                ? "A budget needs the model's prices"
+                : "It stops before it could spend more"
+            }
             placeholder="No limit"
             value={form.budget}
             onChange={(budget) => onChange({ budget })}
@@ -104,7 +141,7 @@ export function StageOptions({ stage, form, models, choices, onChange, onSetting
       </div>
       {switches.length > 0 && (
         <Folded inUse={inUse.filter(Boolean).length}>
-          {switches.map(([name, label]) => (
+          {switches.map(([name, meaning]) => (
             <Checkbox
               key={name}
               checked={form.switches.includes(name)}
@@ -112,7 +149,7 @@ export function StageOptions({ stage, form, models, choices, onChange, onSetting
                 onChange({ switches: on ? [...form.switches, name] : form.switches.filter((other) => other !== name) })
               }
             >
-              {label}
+              {SWITCH_LABELS[name]}: {meaning}
             </Checkbox>
           ))}
           {granularity.map(([name, label, hint]) => (
@@ -124,7 +161,7 @@ export function StageOptions({ stage, form, models, choices, onChange, onSetting
               onChange={(value) => onChange({ granularity: { ...form.granularity, [name]: value } })}
             />
           ))}
-          {asks && <BatchFiles {...{ stage, form, onChange }} />}
+          {hasBatches && <BatchFiles {...{ stage, form, onChange }} />}
         </Folded>
       )}
     </>
@@ -143,13 +180,16 @@ function BatchFiles({ stage, form, onChange }: Pick<Props, "stage" | "form" | "o
   return (
     <>
       <TextField
-        label="Batch file out"
+        label={CONTROL_LABELS.batch_out}
         placeholder="Send nothing, and write the pending requests here"
         value={form.batchOut}
         onChange={(batchOut) => onChange({ batchOut })}
         browse={() => backend.chooseTarget("Write the requests to", `${stage.name}-requests.jsonl`)}
       />
-      <Field label="Batch files in" hint={form.batchIn.length === 0 && "Send nothing, and first read their answers"}>
+      <Field
+        label={CONTROL_LABELS.batch_in}
+        hint={form.batchIn.length === 0 && "Send nothing, and first read their answers"}
+      >
         {() => (
           <>
             {form.batchIn.map((path) => (

@@ -1,14 +1,14 @@
-import { useEffect, useRef } from "react";
-import type { ReactElement } from "react";
+import type { ReactElement, ReactNode } from "react";
+import { useCommandNames } from "../audit/AuditFields";
 import type { Filter, StageLedger, StageStatus } from "../backend/types";
 import { Failure } from "../components/Notices";
 import { Segmented } from "../components/Segmented";
 import { counted, grouped, spent } from "../text";
-import { OutcomeView } from "./OutcomeView";
+import { CONTROL_LABELS } from "../wording";
 import { useSettings } from "./queries";
+import { StageActions } from "./StageActions";
 import { StageOptions } from "./StageOptions";
-import { StageProgress } from "./StageProgress";
-import { BLANK_FORM, asksModel, obstacleOf, requestOf, stateOf } from "./stages";
+import { BLANK_FORM, asksModel, lacksConsent, obstacleOf, requestOf, stateOf } from "./stages";
 import type { Stage, StageForm } from "./stages";
 import type { Pipeline } from "./usePipeline";
 
@@ -25,14 +25,19 @@ interface Props {
   access: Access;
   onSettings: () => void;
   onRequests: (state: string | null) => void;
+  /** What the stage has made so far. */
+  children?: ReactNode;
 }
 
-export function StagePanel({ stage, status, choices, pipeline, access, onSettings, onRequests }: Props): ReactElement {
-  const settings = useSettings();
+export function StagePanel(props: Props): ReactElement {
+  const { stage, status, choices, pipeline, access, onSettings, onRequests, children } = props;
+  const [settings, commands] = [useSettings(), useCommandNames()];
   const models = settings.data?.[0].models ?? [];
-  const stored = pipeline.forms[stage.name] ?? BLANK_FORM;
+  const stored = pipeline.forms[stage.name] ?? { ...BLANK_FORM, way: stage.ways[0][0] };
+  const isCommand = commands.includes(stored.audit.finder ?? "");
   // Which model is paid is the user's choice, unless there is only one.
-  const model = models.find(({ name }) => name === stored.model) ?? (models.length === 1 ? models[0] : undefined);
+  const model =
+    models.find(({ name }) => name === stored.model) ?? (models.length === 1 && !isCommand ? models[0] : undefined);
   const form: StageForm = {
     ...stored,
     model: model?.name ?? "",
@@ -43,19 +48,11 @@ export function StagePanel({ stage, status, choices, pipeline, access, onSetting
 
   const { running } = pipeline;
   const [isRunning, ending] = [running?.stage.name === stage.name, pipeline.endings[stage.name]];
-  const obstacle = running ? `${running.stage.label} is running.` : obstacleOf(stage, form);
+  const obstacle = running ? `${running.stage.label} is running.` : obstacleOf(stage, form, commands);
+  const needsConsent = lacksConsent(stage, form);
   const start = (isDryRun: boolean): void => pipeline.start(stage, requestOf(stage, form, isDryRun));
   const hasWorkLeft =
     stateOf(status) === "incomplete" || (ending && "outcome" in ending && ending.outcome.left.length > 0);
-
-  // The button that was pressed gives way to the progress, and the keyboard's place must not go with it.
-  const [actions, wasRunning] = [useRef<HTMLDivElement>(null), useRef(isRunning)];
-  useEffect(() => {
-    if (wasRunning.current === isRunning) return;
-    wasRunning.current = isRunning;
-    if (document.activeElement === document.body) actions.current?.focus();
-    actions.current?.scrollIntoView({ block: "nearest" });
-  }, [actions, wasRunning, isRunning]);
 
   return (
     <>
@@ -73,32 +70,26 @@ export function StagePanel({ stage, status, choices, pipeline, access, onSetting
         </div>
         <p>{stage.ways.find(([way]) => way === form.way)?.[2]}</p>
         {settings.isError && <Failure error={settings.error} onRetry={() => void settings.refetch()} />}
-        <StageOptions {...{ stage, form, models, choices, onSettings }} onChange={change} />
+        <StageOptions {...{ stage, form, models, choices, isCommand, onSettings }} onChange={change} />
       </fieldset>
-      <div ref={actions} className="actions" tabIndex={-1}>
-        {running && isRunning ? (
-          <StageProgress running={running} onCancel={pipeline.cancel} />
-        ) : (
-          <div className="row">
-            {asksModel(form.way) && (
-              <button disabled={!access.canEstimate || obstacle !== undefined} onClick={() => start(true)}>
-                Estimate
-              </button>
-            )}
-            <button
-              className="primary"
-              disabled={!access.canChange || obstacle !== undefined}
-              onClick={() => start(false)}
-            >
-              {hasWorkLeft ? "Resume" : "Start"}
-            </button>
-            <span className="muted">{obstacle}</span>
-          </div>
+      <StageActions name={stage.name} pipeline={pipeline}>
+        {asksModel(form.way) && (
+          <button disabled={!access.canEstimate || obstacle !== undefined} onClick={() => start(true)}>
+            Estimate
+          </button>
         )}
-        {ending && <h3>Outcome at {ending.time.toLocaleTimeString("en-GB", { timeStyle: "short" })}</h3>}
-        {ending && "error" in ending && <Failure error={ending.error} />}
-        {ending && "outcome" in ending && <OutcomeView outcome={ending.outcome} />}
-      </div>
+        <button
+          className="primary"
+          disabled={!access.canChange || obstacle !== undefined || needsConsent}
+          onClick={() => start(false)}
+        >
+          {hasWorkLeft ? "Resume" : "Start"}
+        </button>
+        <span className="muted">
+          {obstacle ?? (needsConsent && `Starting needs “${CONTROL_LABELS.allow_network}”.`)}
+        </span>
+      </StageActions>
+      {children}
       {status.ledger.states.length > 0 && <Ledger ledger={status.ledger} onRequests={onRequests} />}
     </>
   );

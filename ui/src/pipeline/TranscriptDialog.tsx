@@ -1,14 +1,18 @@
 import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import type { ReactElement } from "react";
 import { backend } from "../backend";
-import type { Transcript } from "../backend/types";
+import type { Turn } from "../backend/types";
+import { numberOf, textOf } from "../cells";
+import type { Row } from "../cells";
 import { Fields } from "../components/Fields";
 import { Modal } from "../components/Modal";
 import { Failure } from "../components/Notices";
+import { Pager } from "../components/Pager";
 import { Working } from "../components/Working";
 import { capitalised, grouped, money } from "../text";
 
-type Row = Transcript["request"];
+const TURNS_A_PAGE = 40;
 
 const TOKENS = [
   ["input_tokens", "in"],
@@ -17,9 +21,6 @@ const TOKENS = [
   ["output_tokens", "out"],
   ["reasoning_tokens", "of reasoning"],
 ] as const;
-
-const textOf = (row: Row, column: string): string | null => (typeof row[column] === "string" ? row[column] : null);
-const numberOf = (row: Row, column: string): number | null => (typeof row[column] === "number" ? row[column] : null);
 
 /** One request to a model: the dialogue up to its reply, and each attempt to get that. */
 export function TranscriptDialog({ requestId, onClose }: { requestId: string; onClose: () => void }): ReactElement {
@@ -35,15 +36,7 @@ export function TranscriptDialog({ requestId, onClose }: { requestId: string; on
       {error && <Failure error={error} />}
       {data && (
         <div className="transcript">
-          <div className="turns" tabIndex={0} role="group" aria-label="Dialogue">
-            {data.turns.length === 0 && <p className="muted">This copy of the study leaves the text out.</p>}
-            {data.turns.map(({ role, text }, index) => (
-              <section key={index} data-role={role}>
-                <h3>{capitalised(role)}</h3>
-                <pre>{text}</pre>
-              </section>
-            ))}
-          </div>
+          <Dialogue turns={data.turns} />
           <aside tabIndex={0}>
             <Facts request={data.request} />
             <h3>Attempts</h3>
@@ -55,6 +48,24 @@ export function TranscriptDialog({ requestId, onClose }: { requestId: string; on
         </div>
       )}
     </Modal>
+  );
+}
+
+function Dialogue({ turns }: { turns: Turn[] }): ReactElement {
+  const [offset, setOffset] = useState(0);
+  return (
+    <div className="dialogue">
+      <Pager noun="Turns" offset={offset} size={TURNS_A_PAGE} total={turns.length} onChange={setOffset} />
+      <div key={offset} className="turns" tabIndex={0} role="group" aria-label="Dialogue">
+        {turns.length === 0 && <p className="muted">This copy of the study leaves the text out.</p>}
+        {turns.slice(offset, offset + TURNS_A_PAGE).map(({ role, text }, index) => (
+          <section key={index} data-role={role}>
+            <h3>{capitalised(role)}</h3>
+            <pre>{text}</pre>
+          </section>
+        ))}
+      </div>
+    </div>
   );
 }
 

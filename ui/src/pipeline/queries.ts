@@ -11,7 +11,9 @@ const PROGRESS_POLL_MILLISECONDS = 300;
 export function useCatchUp(): () => Promise<unknown> {
   const client = useQueryClient();
   return () =>
-    Promise.all(["refresh", "status", "requests"].map((key) => client.invalidateQueries({ queryKey: [key] })));
+    Promise.all(
+      ["refresh", "status", "requests", "audits"].map((key) => client.invalidateQueries({ queryKey: [key] })),
+    );
 }
 
 export function useProgress(job: number): Progress | undefined {

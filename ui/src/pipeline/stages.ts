@@ -1,25 +1,40 @@
 /** The stages, the options that each takes, and how those become a request. */
 
-import type { Granularity, StageRequest, StageStatus, Task } from "../backend/types";
+import {
+  BAD_NUMBER,
+  BLANK_AUDIT,
+  BLANK_ENVIRONMENT,
+  BLANK_PANEL,
+  auditObstacle,
+  isBuiltIn,
+  panelObstacle,
+  recipeOf,
+} from "../audit/choices";
+import type { EnvironmentForm } from "../audit/choices";
+import type { Audit, Granularity, Panel, StageRequest, StageStatus, Task } from "../backend/types";
+import { CONTROL_LABELS } from "../wording";
+import type { SWITCH_LABELS } from "../wording";
 
-export type StageName = "mine" | "flag" | "match" | "merge" | "classify" | "calibrate";
-/** `model` is a stage's ordinary way. `rules` and `filter` ask no model. */
-export type Way = "model" | "rules" | "filter" | "induce";
-export type Switch = "redo" | "no_links" | "no_filter" | "rescore" | "accept_failures" | "retry_failed";
+export type StageName =
+  "mine" | "flag" | "plan" | "environment" | "audit" | "match" | "merge" | "classify" | "validate" | "calibrate";
+/** `model` is a stage's ordinary way. Of the others, only `induce` asks a model. */
+export type Way = "model" | "rules" | "filter" | "induce" | "image" | "dockerfile";
+export type Switch = keyof typeof SWITCH_LABELS;
 
 export interface Stage {
   name: StageName;
   label: string;
   /** Each way's label, and what the stage does that way. */
-  ways: [Way, string, string][];
+  ways: [[Way, string, string], ...[Way, string, string][]];
   takesConfigs: boolean;
+  /** Each with what it does. */
   switches: [Switch, string][];
   /** Why it has no work, when it has none. */
   whenIdle: string;
 }
 
-const RETRY: [Switch, string] = ["retry_failed", "Ask again where the model refused, or its answer could not be used"];
-const ACCEPT: [Switch, string] = ["accept_failures", "Finish although the judge has failed on some pairs"];
+const RETRY: [Switch, string] = ["retry_failed", "ask again where the model refused, or its answer could not be used"];
+const ACCEPT: [Switch, string] = ["accept_failures", "finish although the judge has failed on some pairs"];
 
 export const STAGES: [Stage, ...Stage[]] = [
   {
@@ -35,8 +50,9 @@ export const STAGES: [Stage, ...Stage[]] = [
     ],
     takesConfigs: false,
     switches: [
-      ["redo", "Also replace a reference set that another model has mined"],
-      ["no_links", "Do not ask GitHub for linked issues and pull requests"],
+      ["redo", "also replace a reference set that another model has mined"],
+      ["no_links", "do not ask GitHub for linked issues and pull requests"],
+      ["accept_failures", "store the reference set although some questions have no usable answer"],
       RETRY,
     ],
     whenIdle: "No repository to mine",
@@ -48,6 +64,48 @@ export const STAGES: [Stage, ...Stage[]] = [
     takesConfigs: false,
     switches: [RETRY],
     whenIdle: "No bug with a fix commit",
+  },
+  {
+    name: "plan",
+    label: "Plan",
+    ways: [
+      [
+        "rules",
+        "",
+        "Divides each snapshot's files into passes, by its call graph. Every configuration gets the same plan.",
+      ],
+    ],
+    takesConfigs: false,
+    switches: [],
+    whenIdle: "No snapshot to plan",
+  },
+  {
+    name: "environment",
+    label: "Environment",
+    ways: [
+      [
+        "image",
+        "An image",
+        "Runs a repository's code in an image that the container engine has. Without an environment, agents only read the code.",
+      ],
+      ["dockerfile", "A Dockerfile", "Builds your Dockerfile, with the network, on the snapshot as its context."],
+      [
+        "model",
+        "An agent",
+        "Has a model write a Dockerfile, which is built and tested until the repository's tests run.",
+      ],
+    ],
+    takesConfigs: false,
+    switches: [RETRY],
+    whenIdle: "No snapshot to run",
+  },
+  {
+    name: "audit",
+    label: "Audit",
+    ways: [["model", "", "Has a finder look for bugs in the snapshots, pass by pass. Each repeat becomes a run."]],
+    takesConfigs: false,
+    switches: [["retry_failed", "run the passes again that failed or ran out of time"]],
+    whenIdle: "No pass begun",
   },
   {
     name: "match",
@@ -66,8 +124,8 @@ export const STAGES: [Stage, ...Stage[]] = [
     ],
     takesConfigs: true,
     switches: [
-      ["no_filter", "Judge every pair, without the filter, of scored runs too"],
-      ["rescore", "Judge the scored runs anew. Earlier verdicts are kept, and the new ones count"],
+      ["no_filter", "without the filter, and of scored runs too"],
+      ["rescore", "judge the scored runs anew. Earlier verdicts are kept, and the new ones count"],
       ACCEPT,
       RETRY,
     ],
@@ -88,13 +146,27 @@ export const STAGES: [Stage, ...Stage[]] = [
       ["model", "By the study's taxonomy", "Gives each bug and finding a type and a trigger."],
       [
         "induce",
-        "Induce a new one",
+        CONTROL_LABELS.induce,
         "Induces a taxonomy from the chosen records, and classifies the whole study by it.",
       ],
     ],
     takesConfigs: true,
-    switches: [["redo", "Classify the records that have a type already too"], RETRY],
+    switches: [["redo", "classify the records that have a type already too"], RETRY],
     whenIdle: "No bug or finding",
+  },
+  {
+    name: "validate",
+    label: "Validate",
+    ways: [
+      [
+        "model",
+        "",
+        "Puts a sample of each configuration's findings to a panel, which rules whether each is a real bug.",
+      ],
+    ],
+    takesConfigs: true,
+    switches: [RETRY],
+    whenIdle: "No finding judged",
   },
   {
     name: "calibrate",
@@ -121,6 +193,10 @@ export interface StageForm {
   labels: string;
   repeats: number | null;
   granularity: Granularity;
+  environment: EnvironmentForm;
+  audit: Audit;
+  panel: Panel;
+  contextModel: string | null;
 }
 
 export const BLANK_FORM: StageForm = {
@@ -135,9 +211,17 @@ export const BLANK_FORM: StageForm = {
   labels: "",
   repeats: null,
   granularity: { fewest_categories: null, most_categories: null, smallest: null, sample: null },
+  environment: BLANK_ENVIRONMENT,
+  audit: BLANK_AUDIT,
+  panel: BLANK_PANEL,
+  contextModel: null,
 };
 
 export const asksModel = (way: Way): boolean => way === "model" || way === "induce";
+
+/** A vendor's program or a command talks to its model itself. */
+export const takesBatches = (stage: Stage, form: StageForm): boolean =>
+  asksModel(form.way) && (stage.name !== "audit" || isBuiltIn(form.audit));
 
 export function switchesOf(stage: Stage, way: Way): [Switch, string][] {
   if (way === "rules") return stage.switches.filter(([name]) => name === "redo");
@@ -149,9 +233,14 @@ export function requestOf(stage: Stage, form: StageForm, isDryRun: boolean): Sta
   const isOn = (name: Switch): boolean =>
     form.switches.includes(name) && switchesOf(stage, form.way).some(([shown]) => shown === name);
   const asked = asksModel(form.way) ? form : BLANK_FORM;
+  const batches = takesBatches(stage, form) ? form : BLANK_FORM;
   const tasks: Record<StageName, Task> = {
     mine: { name: "mine", rules_only: form.way === "rules", redo: isOn("redo"), no_links: isOn("no_links") },
     flag: { name: "flag" },
+    plan: { name: "plan" },
+    environment: { name: "environment", recipe: recipeOf(form.way, form.environment) },
+    audit: { name: "audit", audit: form.audit, command: null, context_model: form.contextModel },
+    validate: { name: "validate", panel: form.panel, context_model: form.contextModel },
     match:
       form.way === "filter"
         ? { name: "filter" }
@@ -169,23 +258,37 @@ export function requestOf(stage: Stage, form: StageForm, isDryRun: boolean): Sta
     configs: stage.takesConfigs ? form.configs : [],
     accept_failures: isOn("accept_failures"),
     asking: {
-      model: asked.model || null,
+      model: (stage.name !== "validate" && asked.model) || null,
       budget: asked.budget,
       dry_run: isDryRun,
       retry_failed: isOn("retry_failed"),
-      batch_out: asked.batchOut.trim() || null,
-      batch_in: asked.batchIn,
+      batch_out: batches.batchOut.trim() || null,
+      batch_in: batches.batchIn,
     },
   };
 }
 
-/** Why the stage cannot start with these options. */
-export function obstacleOf(stage: Stage, form: StageForm): string | undefined {
+/** Why the stage cannot start with these options. `commands` are the finders that need no model. */
+export function obstacleOf(stage: Stage, form: StageForm, commands: string[]): string | undefined {
   if (stage.name === "calibrate" && !form.labels.trim()) return "Choose a file of labelled pairs.";
+  if (form.way === "image" && !form.environment.image.trim()) return "Name an image.";
+  if (form.way === "dockerfile" && !form.environment.dockerfile.trim()) return "Choose a Dockerfile.";
   if (!asksModel(form.way)) return undefined;
-  if (!form.model) return "Choose a model.";
+  const own = askingObstacle(stage, form, commands);
+  if (own) return own;
   const numbers = [form.budget, form.repeats, ...(form.way === "induce" ? Object.values(form.granularity) : [])];
-  return numbers.some(Number.isNaN) ? "One of the numbers cannot be read." : undefined;
+  return numbers.some(Number.isNaN) ? BAD_NUMBER : undefined;
+}
+
+function askingObstacle({ name }: Stage, form: StageForm, commands: string[]): string | undefined {
+  if (name === "validate") return panelObstacle(form.panel);
+  if (name === "audit") return auditObstacle(form.audit, form.model, commands);
+  return form.model ? undefined : "Choose a model.";
+}
+
+/** An estimate builds nothing, so only a start needs the consent. */
+export function lacksConsent({ name }: Stage, { way, environment }: StageForm): boolean {
+  return name === "environment" && way === "model" && !environment.allowNetwork;
 }
 
 export type StageState = "idle" | "waiting" | "incomplete" | "done";

@@ -3,15 +3,19 @@
 import { useRef, useState } from "react";
 import { backend } from "../backend";
 import { newJob } from "../backend/jobs";
-import type { Outcome, StageRequest } from "../backend/types";
+import type { Agenda, Outcome, StageRequest } from "../backend/types";
 import { useCatchUp } from "./queries";
 import type { Stage, StageForm, StageName } from "./stages";
 
-export const PIPELINE_TABS = ["stages", "repositories", "runs", "requests"] as const;
+export const PIPELINE_TABS = ["stages", "repositories", "runs", "requests", "saved plan"] as const;
 export type PipelineTab = (typeof PIPELINE_TABS)[number];
 
+/** The saved plan runs like a stage. */
+export const AGENDA = { name: "agenda", label: "The saved plan" } as const;
+export type WorkName = StageName | typeof AGENDA.name;
+
 export interface Running {
-  stage: Stage;
+  stage: Stage | typeof AGENDA;
   job: number;
   isDryRun: boolean;
   isCancelling: boolean;
@@ -24,12 +28,16 @@ export interface Pipeline {
   /** The stage whose panel is open, once the user has chosen one. */
   shown: StageName | undefined;
   forms: Partial<Record<StageName, StageForm>>;
-  endings: Partial<Record<StageName, Ending>>;
+  endings: Partial<Record<WorkName, Ending>>;
   running: Running | undefined;
+  /** The saved plan as it is being edited, until it is saved. */
+  draft: Agenda | undefined;
   showTab: (tab: PipelineTab) => void;
-  showStage: (stage: StageName) => void;
+  showStage: (stage: WorkName) => void;
   setForm: (stage: StageName, form: StageForm) => void;
   start: (stage: Stage, request: StageRequest) => void;
+  setDraft: (draft: Agenda | undefined) => void;
+  startAgenda: (isDryRun: boolean, retriesFailed: boolean) => void;
   cancel: () => void;
 }
 
@@ -40,20 +48,25 @@ export function usePipeline(): Pipeline {
   const [forms, setForms] = useState<Pipeline["forms"]>({});
   const [endings, setEndings] = useState<Pipeline["endings"]>({});
   const [running, setRunning] = useState<Running>();
+  const [draft, setDraft] = useState<Agenda>();
   const isBusy = useRef(false);
 
-  const showStage = (stage: StageName): void => {
-    showTab("stages");
-    setShown(stage);
+  const showStage = (stage: WorkName): void => {
+    showTab(stage === AGENDA.name ? "saved plan" : "stages");
+    if (stage !== AGENDA.name) setShown(stage);
   };
-  const run = async (stage: Stage, request: StageRequest): Promise<void> => {
+  const run = async (
+    stage: Running["stage"],
+    isDryRun: boolean,
+    work: (job: number) => Promise<Outcome>,
+  ): Promise<void> => {
     if (isBusy.current) return;
     isBusy.current = true;
     const job = newJob();
     showStage(stage.name);
-    setRunning({ stage, job, isDryRun: request.asking.dry_run, isCancelling: false });
+    setRunning({ stage, job, isDryRun, isCancelling: false });
     setEndings((earlier) => ({ ...earlier, [stage.name]: undefined }));
-    const ending = await backend.runStage(job, request).then(
+    const ending = await work(job).then(
       (outcome): Ending => ({ time: new Date(), outcome }),
       (error: unknown): Ending => ({ time: new Date(), error }),
     );
@@ -65,9 +78,11 @@ export function usePipeline(): Pipeline {
   };
 
   return {
-    ...{ tab, shown, forms, endings, running, showTab, showStage },
+    ...{ tab, shown, forms, endings, running, draft, showTab, showStage, setDraft },
     setForm: (stage, form) => setForms((earlier) => ({ ...earlier, [stage]: form })),
-    start: (stage, request) => void run(stage, request),
+    start: (stage, request) => void run(stage, request.asking.dry_run, (job) => backend.runStage(job, request)),
+    startAgenda: (isDryRun, retriesFailed) =>
+      void run(AGENDA, isDryRun, (job) => backend.runAgenda(job, isDryRun, retriesFailed)),
     cancel: () => {
       if (running) void backend.cancel(running.job);
       setRunning((current) => current && { ...current, isCancelling: true });

@@ -7,6 +7,7 @@ import { Modal } from "../components/Modal";
 import { Failure } from "../components/Notices";
 import { Segmented } from "../components/Segmented";
 import { useSettings } from "../pipeline/queries";
+import { Finders, SandboxSettings } from "./Agents";
 import { badNumberIn, draftOf, settingsOf } from "./draft";
 import type { Draft } from "./draft";
 import { Models } from "./Models";
@@ -16,6 +17,8 @@ import { Asking, FilterSettings, Github } from "./Sections";
 const SECTIONS = [
   ["providers", "Providers"],
   ["models", "Models"],
+  ["finders", "Finders"],
+  ["sandbox", "Sandbox"],
   ["asking", "Prompts and retries"],
   ["filter", "Filter"],
   ["github", "GitHub"],
@@ -63,6 +66,8 @@ function Editor({ settings, path, presets, onClose }: Props & { settings: Settin
         throw new Error("the pasted key is not stored yet; store it in the keychain, or clear its box");
       const place = badNumberIn(edited);
       if (place) throw new Error(`a number is missing or cannot be read, at ${place}`);
+      const idle = edited.finders.find(({ name, command }) => !name.trim() || !command.trim());
+      if (idle) throw new Error(`the finder "${idle.name}" needs both a name and a command`);
       await backend.saveSettings(edited);
       await client.invalidateQueries({ queryKey: ["settings"] });
     },
@@ -80,6 +85,8 @@ function Editor({ settings, path, presets, onClose }: Props & { settings: Settin
       <div className="preferences">
         {section === "providers" && <Providers {...{ draft, onChange, presets }} />}
         {section === "models" && <Models {...{ draft, onChange }} />}
+        {section === "finders" && <Finders {...{ draft, onChange }} />}
+        {section === "sandbox" && <SandboxSettings {...{ draft, onChange }} />}
         {section === "asking" && <Asking {...{ draft, onChange }} />}
         {section === "filter" && <FilterSettings {...{ draft, onChange }} />}
         {section === "github" && <Github {...{ draft, onChange }} />}

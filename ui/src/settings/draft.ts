@@ -1,13 +1,14 @@
 /** The settings while they are being edited. */
 
-import type { Model, Provider, Settings } from "../backend/types";
+import type { CommandFinder, Model, Provider, Settings } from "../backend/types";
 
 export type Keyed<T> = T & { key: string };
 
 /** A model names its provider by key here, so that it follows the provider through any renaming. */
-export interface Draft extends Omit<Settings, "providers" | "models"> {
+export interface Draft extends Omit<Settings, "providers" | "models" | "finders"> {
   providers: Keyed<Provider>[];
   models: Keyed<Model>[];
+  finders: Keyed<CommandFinder>[];
 }
 
 export interface Section {
@@ -28,6 +29,7 @@ export function draftOf(settings: Settings): Draft {
   return {
     ...settings,
     providers,
+    finders: settings.finders.map(keyed),
     models: settings.models.map((model) => keyed({ ...model, provider: keyOf(model.provider) })),
   };
 }
@@ -36,6 +38,7 @@ export function settingsOf(draft: Draft): Settings {
   const nameOf = (provider: string): string => draft.providers.find(({ key }) => key === provider)?.name ?? "";
   return {
     ...draft,
+    finders: draft.finders.map(unkeyed<CommandFinder>),
     providers: draft.providers.map(unkeyed<Provider>),
     models: draft.models.map((model) => ({ ...unkeyed<Model>(model), provider: nameOf(model.provider) })),
   };

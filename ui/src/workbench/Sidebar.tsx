@@ -12,6 +12,7 @@ import type { Theming } from "../theme";
 
 export const RECORDS = "records";
 export const VERIFY = "verify";
+export const GRADING = "grading";
 export const PIPELINE = "pipeline";
 
 export type Screen = Pick<ViewInfo, "name" | "label" | "section">;
@@ -22,6 +23,7 @@ export function screensOf(views: ViewInfo[]): Screen[] {
   const own = [
     { name: RECORDS, label: "Records", section },
     { name: VERIFY, label: "Verify", section },
+    { name: GRADING, label: "Grading", section },
     { name: PIPELINE, label: "Pipeline", section },
   ];
   return [

@@ -1,12 +1,14 @@
 import { Download, Settings } from "lucide-react";
 import { useEffect, useState } from "react";
 import type { ReactElement } from "react";
+import { MachineCheck } from "../audit/MachineCheck";
 import { backend } from "../backend";
 import { messageOf } from "../backend/jobs";
-import type { Catalogue, Filter, Request, Tip } from "../backend/types";
+import type { Catalogue, Filter, Request, Sheet, Tip } from "../backend/types";
 import { Modal } from "../components/Modal";
 import { ExportDialog } from "../export/ExportDialog";
 import type { ExportKind } from "../export/ExportDialog";
+import { GradingScreen } from "../grading/GradingScreen";
 import { useShortcuts } from "../hooks";
 import { AddRunDialog } from "../pipeline/AddRunDialog";
 import { LeaveGuard } from "../pipeline/LeaveGuard";
@@ -21,7 +23,7 @@ import type { Opener, Visit } from "../start/useOpener";
 import type { Theming } from "../theme";
 import { VerifyScreen } from "../verify/VerifyScreen";
 import { FilterBar, NO_FILTER, isFiltered } from "./FilterBar";
-import { PIPELINE, RECORDS, Sidebar, VERIFY, screensOf } from "./Sidebar";
+import { GRADING, PIPELINE, RECORDS, Sidebar, VERIFY, screensOf } from "./Sidebar";
 import { survivingFilter, survivingOptions, useLostRecord } from "./surviving";
 import { useLiveStudy } from "./useLiveStudy";
 import { TABS, ViewScreen } from "./ViewScreen";
@@ -48,6 +50,7 @@ export function Workbench({ visit, catalogue, opener, theming, onSettings }: Pro
   const [selected, setSelected] = useState<Tip>();
   const [picked, setPicked] = useState<Picked>();
   const [exporting, setExporting] = useState<ExportKind>();
+  const [sheet, setSheet] = useState<Sheet>();
 
   const [digest, setDigest] = useState(study.digest);
   if (digest !== study.digest) {
@@ -121,10 +124,13 @@ export function Workbench({ visit, catalogue, opener, theming, onSettings }: Pro
           {screen === PIPELINE ? (
             <>
               <h1>Pipeline</h1>
+              <MachineCheck />
               <button title="Ctrl+," onClick={onSettings}>
                 <Settings /> Settings…
               </button>
             </>
+          ) : screen === GRADING ? (
+            <h1>Grading</h1>
           ) : (
             <FilterBar choices={study.choices} filter={filter} onChange={narrow} />
           )}
@@ -157,6 +163,7 @@ export function Workbench({ visit, catalogue, opener, theming, onSettings }: Pro
         )}
         {screen === RECORDS && <RecordsScreen {...{ filter, picked, remedies }} onPick={setPicked} />}
         {screen === VERIFY && <VerifyScreen {...{ study, request }} />}
+        {screen === GRADING && <GradingScreen {...{ sheet, isReadOnly }} onSheet={setSheet} />}
         {screen === PIPELINE && study.origin === "published" && (
           <div className="screen pane">
             <ReadOnlyNotice {...{ study, opener }} />

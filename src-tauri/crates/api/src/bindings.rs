@@ -3,6 +3,12 @@
 use probe_figures::venue::Venue;
 use probe_figures::{Figure, Hit, Rect, Theme, Tip};
 use probe_model::{Dimension, Filter, Origin, Printed, Progress, RecordKind, Selection, SortColumn};
+use probe_pipeline::agenda::{Agenda, PlannedAudit};
+use probe_pipeline::audit::environment::Recipe;
+use probe_pipeline::audit::passes::PassInfo;
+use probe_pipeline::audit::{Audit, CommandFinder, Harness, Panel};
+use probe_pipeline::doctor::Checkup;
+use probe_pipeline::Sandbox;
 use probe_pipeline::agents::{Model, Prices, Protocol, Provider, SchemaMode};
 use probe_pipeline::repos::{NewRepo, Survey};
 use probe_pipeline::review::Signature;
@@ -18,6 +24,7 @@ use serde_json::Value as JsonValue;
 use ts_rs::{Config, TS};
 
 use crate::export::Exported;
+use crate::grading::{Card, Grade, GradingResults, Sample, Sheet};
 use crate::ledger::RequestPage;
 use crate::records::{
     Counterpart, Detail, DiffLine, Fix, GroupInfo, History, LineKind, ListQuery, ListSource, Listing, RecordView,
@@ -37,9 +44,14 @@ macro_rules! declarations {
 #[test]
 fn the_windows_types_are_current() {
     let declarations = declarations!(
+        Agenda,
         Asking,
+        Audit,
         Calibration,
+        Card,
         Catalogue,
+        Checkup,
+        CommandFinder,
         Counterpart,
         Detail,
         DiffLine,
@@ -52,8 +64,11 @@ fn the_windows_types_are_current() {
         Filter,
         Fix,
         Github,
+        Grade,
+        GradingResults,
         Granularity,
         GroupInfo,
+        Harness,
         History,
         Hit,
         JsonValue,
@@ -72,13 +87,17 @@ fn the_windows_types_are_current() {
         Origin,
         Outcome,
         Page,
+        Panel,
         Part,
+        PassInfo,
+        PlannedAudit,
         Prices,
         Printed,
         Progress,
         Protocol,
         Provider,
         Recent,
+        Recipe,
         RecordKind,
         RecordView,
         Rect,
@@ -90,9 +109,12 @@ fn the_windows_types_are_current() {
         RequestQuery,
         RequestSummary,
         RunStatus,
+        Sample,
+        Sandbox,
         SchemaMode,
         Selection,
         Settings,
+        Sheet,
         Signals,
         Signature,
         SortColumn,

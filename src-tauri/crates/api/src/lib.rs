@@ -8,6 +8,7 @@
 #[cfg(test)]
 mod bindings;
 pub mod export;
+pub mod grading;
 mod methods;
 pub mod ledger;
 pub mod records;
