@@ -95,3 +95,11 @@ need_reference_python() {
     python3 -m venv --clear "$cache/venv"
     "$python" -m pip install --quiet numpy scipy pandas matplotlib
 }
+
+# Adds what the reference filter and PyDriller need.
+need_peer_python() {
+    need_reference_python "$1"
+    "$python" -c 'import huggingface_hub, onnxruntime, pydriller, tokenizers' 2>/dev/null && return
+    say "Installing ONNX Runtime, Tokenizers and PyDriller into $cache/venv"
+    "$python" -m pip install --quiet huggingface_hub onnxruntime pydriller tokenizers
+}

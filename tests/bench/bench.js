@@ -1,46 +1,18 @@
 /** Times the workbench and the reference analyses on one simulated study of the paper's size. Run it with scripts/bench. */
 
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { cpus, tmpdir } from "node:os";
+import { rmSync } from "node:fs";
+import { cpus } from "node:os";
 import { join } from "node:path";
 import { Desktop } from "../window/driver.js";
+import { measure, median, probe, race, scratch } from "./measure.js";
 
 const [python, reference] = process.argv.slice(2);
-const probe = join(process.env.PROBE_PROGRAMS, "probe");
-const scratch = mkdtempSync(join(tmpdir(), "probe-bench-"));
 const [tables, study, analyses] = [
   join(scratch, "tables"),
   join(scratch, "study.probe"),
   join(reference, "analyses.py"),
 ];
 const MAIN_VIEWS = ["Repositories", "Bug types", "Ensembles", "Divergence"];
-
-const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
-
-/** One whole process, in a clean environment. */
-function measure(...command) {
-  const env = { PATH: process.env.PATH, HOME: scratch, PYTHONDONTWRITEBYTECODE: "1" };
-  const start = performance.now();
-  const { status, stdout, stderr } = spawnSync("/usr/bin/time", ["-f", "%M", ...command], {
-    env,
-    encoding: "utf8",
-    maxBuffer: 1e8,
-  });
-  if (status !== 0) throw new Error(`${command.join(" ")}: ${stderr}`);
-  return { seconds: (performance.now() - start) / 1000, megabytes: stderr.trim().split("\n").at(-1) / 1000, stdout };
-}
-
-/** The two take turns, so that a busy spell slows both. */
-function race(task, rounds, ours, theirs) {
-  const runs = Array.from({ length: rounds }, () => [measure(...ours), measure(...theirs)]);
-  const [own, peer] = [0, 1].map((side) => ({
-    seconds: median(runs.map((round) => round[side].seconds)),
-    megabytes: Math.max(...runs.map((round) => round[side].megabytes)),
-  }));
-  const spell = ({ seconds, megabytes }) => `${seconds.toFixed(2)} s, ${megabytes.toFixed(0)} MB`;
-  console.log(`| ${task} | ${spell(own)} | ${spell(peer)} | ${(peer.seconds / own.seconds).toFixed(0)}× |`);
-}
 
 /** Runs in the page: the milliseconds from ticking a box until the frame that shows the new figure is over. */
 function timeRedraw(index) {

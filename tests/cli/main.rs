@@ -1,12 +1,14 @@
 //! Tests through the real `probe` program, in one binary so that it is linked once.
 
 mod asking;
+mod auditing;
 mod bad_studies;
 mod classifying;
 mod contract;
 mod drill_down;
 mod figures;
 mod file_forms;
+mod grading;
 mod import;
 mod matching;
 mod merging;
@@ -16,6 +18,18 @@ mod paper;
 mod reference_set;
 mod reviewers;
 mod runs;
+mod sandboxed;
 mod scores;
 mod scripted_repo;
 mod support;
+
+// The crates' own tests use more of these than the ones here do.
+#[allow(dead_code)]
+#[path = "../containers/podman.rs"]
+mod podman;
+#[allow(dead_code)]
+#[path = "../vendors/image.rs"]
+mod vendor_image;
+#[allow(dead_code)]
+#[path = "../vendors/scripted_model.rs"]
+mod vendor_model;

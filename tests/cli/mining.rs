@@ -16,7 +16,7 @@ fn between<'a>(text: &'a str, before: &str, after: &str) -> &'a str {
 }
 
 /// The planted answers. The lines are those of each fix's parent, which the rename has moved down by three.
-fn miner(seen: &Seen) -> Say {
+pub fn miner(seen: &Seen) -> Say {
     let says = |words: &str| seen.request.contains(words);
     let bug = |tag: &str, file: &str, line: u32| {
         let hunks = [json!({"file": file, "parent_lines": [line, line]})];
@@ -50,7 +50,7 @@ fn miner(seen: &Seen) -> Say {
     }
 }
 
-fn citation(check: &str, kind: &str, locator: &str, quote: &str) -> Value {
+pub fn citation(check: &str, kind: &str, locator: &str, quote: &str) -> Value {
     json!({"check": check, "kind": kind, "locator": locator, "quote": quote})
 }
 
@@ -87,7 +87,7 @@ fn investigate(seen: &Seen, file: &str, line: &str) -> Result<Value, Say> {
     }))
 }
 
-fn presence(seen: &Seen, tamper: impl Fn(&mut Value)) -> Say {
+pub fn presence(seen: &Seen, tamper: impl Fn(&mut Value)) -> Say {
     let (file, line) = between(&seen.request, " at=\"", "-").split_once(':').unwrap();
     let mut verdict = match investigate(seen, file, line) {
         Ok(verdict) => verdict,
@@ -150,7 +150,7 @@ fn all_six_steps_recover_the_planted_bugs_through_every_provider() {
         let model = Model::new(miner);
         let history = prepared(&model, protocol);
         let said = history.desk.ok(&words(MINE));
-        assert_says(&said, &["10 commits, 6 that fix bugs, 6 candidates, 5 anchored, 4 present, 3 bugs."]);
+        assert_says(&said, &["10 commits, 6 bug-fixing commits, 6 candidates, 5 anchored, 4 present, 3 bugs."]);
         assert_planted_bugs(&history);
         let is_high = |seen: &Seen| seen.body.to_string().to_lowercase().replace("\\\"", "").contains(":\"high\"");
         assert!(
@@ -215,7 +215,10 @@ fn a_verdict_that_breaks_a_rule_or_cites_falsely_is_sent_back() {
         (absent("clamp"), "the snapshot has it, at pkg/box.py:1"),
         (absent("invented_name"), "no such name either"),
         (vec![("/citations/2", citation("snapshot_file", "ancestry", "snapshot", "ANCESTOR"))], "a kind that fits it"),
-        (vec![("/citations/3", citation("temporal_ancestry", "introducing_commit", "snapshot", "made up"))], "commit has no"),
+        (
+            vec![("/citations/3", citation("temporal_ancestry", "introducing_commit", "snapshot", "made up"))],
+            "commit has no",
+        ),
         (vec![("/citations/2/locator", json!("pkg/box.py:1-9999"))], "may span 200 lines"),
         (vec![("/citations/2/quote", json!("e"))], "long enough to check"),
     ] {
@@ -274,7 +277,10 @@ fn a_renamed_repository_keeps_its_bugs_ids_and_exclusions() {
 
     desk.tool("git", &words("init -q other"));
     desk.tool("git", &words("-C other -c user.name=A -c user.email=a@example.com commit -q --allow-empty -m Other"));
-    assert_says(&desk.fails(1, &words("attach s.probe other --repo o/new --snapshot HEAD")), &["names no single commit"]);
+    assert_says(
+        &desk.fails(1, &words("attach s.probe other --repo o/new --snapshot HEAD")),
+        &["names no single commit"],
+    );
 }
 
 #[test]
@@ -390,7 +396,7 @@ fn rules_alone_give_a_reference_set_that_says_it_is_heuristic_until_a_model_repl
     desk.ok(&words("add-run s.probe none.json --repo o/pkg --config A"));
     assert_says(&desk.fails(1, &words("match s.probe --model m")), &["no reference set yet for o/pkg"]);
 
-    assert_says(&desk.ok(&words("mine s.probe --rules-only")), &["5 that fix bugs", "(heuristic)"]);
+    assert_says(&desk.ok(&words("mine s.probe --rules-only")), &["5 bug-fixing commits", "(heuristic)"]);
     let bugs = desk.stored("bugs");
     bugs.has(
         json!({"title": "Fix ports with spaces"}),

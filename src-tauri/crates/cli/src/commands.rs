@@ -82,6 +82,8 @@ fn print_study(path: &Path) -> Result<()> {
         (study.findings, "finding"),
     ];
     let counts = counts.map(|(count, noun)| counted(count, noun)).join(", ");
+    let unmined = counted(study.unmined.len(), "repository");
+    let counts = if study.unmined.is_empty() { counts } else { format!("{counts}; {unmined} not mined yet") };
     let counts = if study.origin == Origin::Published { "result tables and no records" } else { &counts };
     Ok(print(&format!("{}: a {} study with {counts}\n", path.display(), study.origin.as_str()))?)
 }

@@ -5,9 +5,12 @@
 //! from the top every time: what was paid for is replayed, and only the rest is asked. Records are
 //! written once their unit of work is whole.
 
+pub mod agenda;
 mod ask;
+pub mod audit;
 mod cells;
 mod clones;
+pub mod doctor;
 mod judge;
 mod levels;
 mod mine;
@@ -26,6 +29,7 @@ mod task;
 pub use ask::{Asking, Estimate, Spending, Transcript, Turn, transcript};
 pub use outcome::Outcome;
 pub use probe_agents as agents;
+pub use probe_sandbox::Config as Sandbox;
 pub use probe_similarity::Signals;
 pub use settings::Settings;
 pub use stage::{StageRequest, run};

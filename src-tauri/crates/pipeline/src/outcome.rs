@@ -47,7 +47,8 @@ impl Outcome {
     pub(crate) fn absorb(&mut self, later: Self) {
         self.done.extend(later.done);
         self.left.extend(later.left);
-        let warnings: Vec<String> = later.warnings.into_iter().filter(|warning| !self.warnings.contains(warning)).collect();
+        let warnings: Vec<String> =
+            later.warnings.into_iter().filter(|warning| !self.warnings.contains(warning)).collect();
         self.warnings.extend(warnings);
         later.spending.iter().for_each(|spending| self.add_spending(spending));
         later.estimate.into_iter().for_each(|estimate| self.add_estimate(estimate));

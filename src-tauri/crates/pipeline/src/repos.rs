@@ -185,7 +185,9 @@ pub fn attach(study: &Path, name: &str, location: &str, snapshot: Option<&str>, 
     if let Some(stored) = stored.filter(|stored| resolve(stored).is_ok_and(|stored| stored != commit)) {
         bail!(UsageError(format!("the snapshot of {name} is {stored}, not {revision}")));
     }
-    if let Some(pin) = stored.filter(|stored| stored.len() >= 40 && stored.bytes().all(|digit| digit.is_ascii_hexdigit())) {
+    if let Some(pin) =
+        stored.filter(|stored| stored.len() >= 40 && stored.bytes().all(|digit| digit.is_ascii_hexdigit()))
+    {
         resolve(pin)?;
     }
     let tree = clone.snapshot(&commit)?;

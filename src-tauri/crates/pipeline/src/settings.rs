@@ -13,6 +13,9 @@ use probe_store::Staged;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::Sandbox;
+use crate::audit::CommandFinder;
+
 const FOLDER: &str = "probe-workbench";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -22,11 +25,15 @@ pub struct Settings {
     pub prompts: Option<PathBuf>,
     /// How often a request is sent again after a failure that may pass.
     pub retries: u32,
+    /// How many passes or judges work at once, each perhaps in a container.
+    pub agents_at_once: usize,
     pub embedding: Embedding,
     pub thresholds: Signals,
     pub github: Option<Github>,
+    pub sandbox: Sandbox,
     pub providers: Vec<Provider>,
     pub models: Vec<Model>,
+    pub finders: Vec<CommandFinder>,
     #[serde(skip)]
     #[ts(skip)]
     path: PathBuf,
@@ -53,6 +60,9 @@ impl Default for Settings {
         Self {
             prompts: None,
             retries: 5,
+            agents_at_once: 4,
+            sandbox: Sandbox::default(),
+            finders: Vec::new(),
             embedding: Embedding::default(),
             thresholds: Signals::PAPER,
             github: None,
@@ -135,16 +145,26 @@ impl Settings {
         for (place, model) in self.models.iter().enumerate() {
             let address = |model: &Model| self.provider_of(model).map(|provider| &provider.base_url);
             let is_twin = |other: &&Model| {
-                (&other.id, &other.effort) == (&model.id, &model.effort) && address(other).zip(address(model)).is_some_and(|(a, b)| a != b)
+                (&other.id, &other.effort) == (&model.id, &model.effort)
+                    && address(other).zip(address(model)).is_some_and(|(a, b)| a != b)
             };
             if let Some(twin) = self.models[..place].iter().find(is_twin) {
                 bail!(
                     "the models {:?} and {:?} have one id on two servers, and would share their stored answers; give each \
                      its own id, or if they are one model, keep one of them",
-                    twin.name, model.name
+                    twin.name,
+                    model.name
                 );
             }
         }
+        if let Some(name) = self
+            .finder_names()
+            .into_iter()
+            .find(|name| self.finder_names().iter().filter(|other| *other == name).count() > 1)
+        {
+            bail!("two finders are named {name:?}");
+        }
+        anyhow::ensure!(self.agents_at_once > 0, "agents_at_once has to be 1 or more");
         let mut thresholds = Signals::NAMES.into_iter().zip(self.thresholds.values());
         match thresholds.find(|(_, least)| !(least.is_finite() && *least > 0.0)) {
             Some((name, least)) => bail!("the threshold {name} is {least}, and has to be above 0"),
@@ -200,11 +220,12 @@ impl Settings {
     }
 }
 
-/// TOML's own message would quote the faulty line, and that is where a pasted key would be.
+/// TOML's own message would quote the faulty line and value, and that is where a pasted key would be.
 fn parse(text: &str) -> Result<Settings> {
     toml::from_str(text).map_err(|error| {
         let line = error.span().map(|span| format!("line {}: ", text[..span.start].matches('\n').count() + 1));
-        anyhow!("{}{}", line.unwrap_or_default(), error.message().trim_end())
+        let values = regex::Regex::new(r#"(string|variant) ("[^"]*"|`[^`]*`)"#).expect("the pattern is valid");
+        anyhow!("{}{}", line.unwrap_or_default(), values.replace_all(error.message().trim_end(), "$1"))
     })
 }
 

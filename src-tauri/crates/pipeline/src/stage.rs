@@ -2,14 +2,16 @@ use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail};
+use indexmap::IndexSet;
 use probe_model::display::listed;
 use probe_model::{Job, Row, UsageError};
+use probe_sandbox::Engine;
 use probe_similarity::Filter;
 use probe_store::{Study, Writer};
 use serde::Deserialize;
 use ts_rs::TS;
 
-use crate::ask::{Asker, Budget, read_answers};
+use crate::ask::{Asker, Budget, beside, read_answers};
 use crate::cells::Cells;
 use crate::{Asking, Outcome, Settings, Task};
 
@@ -36,12 +38,34 @@ pub(crate) struct Stage<'a> {
     /// The one for the request's model, or for none, and then those of the task's other models.
     askers: &'a [Asker<'a>],
     filter: Mutex<Filter>,
+    /// The label of this study's containers.
+    pub owner: &'a str,
+    engine: Mutex<Option<Engine>>,
 }
 
 impl<'a> Stage<'a> {
     pub fn asker(&self) -> Result<&'a Asker<'a>> {
         anyhow::ensure!(self.has_model(), UsageError("this needs a model; name one with --model".to_owned()));
         Ok(&self.askers[0])
+    }
+
+    /// The asker of a model that the task names, or with `None` one that reaches no model.
+    pub fn asker_of(&self, name: Option<&str>) -> &'a Asker<'a> {
+        let asker = self.askers.iter().find(|asker| asker.model().map(|model| model.name.as_str()) == name);
+        asker.expect("the task names each of its models")
+    }
+
+    /// Its first use removes the containers that a killed stage has left, since nobody else can be using them.
+    pub fn engine(&self) -> Result<Engine> {
+        let mut known = self.engine.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(engine) = &*known {
+            return Ok(engine.clone());
+        }
+        let engine = Engine::connect(&self.settings.sandbox)?;
+        if !self.request.asking.dry_run {
+            engine.sweep(self.owner)?;
+        }
+        Ok(known.insert(engine).clone())
     }
 
     pub fn has_model(&self) -> bool {
@@ -87,14 +111,36 @@ impl Session<'_> {
         let (Self { writer, settings, job, .. }, asking, mut outcome) = (*self, &request.asking, Outcome::default());
         let repos = choose(&writer.read(), "repos", "repo", &request.repos)?;
         let runs = choose(&writer.read(), "runs", "config", &request.configs)?;
-        let askers = vec![Asker::new(self, request.task.stage(), asking, asking.model.as_deref(), asking.batch_out.as_deref())?];
+        let others = request.task.other_models().into_iter().map(Some).chain([None]);
+        let names: IndexSet<Option<&str>> = [asking.model.as_deref()].into_iter().chain(others).collect();
+        let hire = |name: Option<&str>| {
+            let file = asking.batch_out.as_deref().map(|file| match name.filter(|_| name != asking.model.as_deref()) {
+                Some(other) => beside(file, &other.replace(|letter: char| !letter.is_alphanumeric(), "_")),
+                None => file.to_owned(),
+            });
+            Asker::new(self, request.task.stage(), asking, name, file.as_deref())
+        };
+        let askers: Vec<Asker> = names.into_iter().map(hire).collect::<Result<_>>()?;
         for file in &asking.batch_in {
             read_answers(writer, file, settings, &mut outcome)?;
         }
         let filter = Mutex::new(Filter::new(settings.embedding_location()));
-        let stage = Stage { writer, settings, job, request, repos, runs, askers: &askers, filter };
+        let owner = &crate::audit::owner_of(self.study);
+        let stage = Stage {
+            writer,
+            settings,
+            job,
+            request,
+            repos,
+            runs,
+            askers: &askers,
+            filter,
+            owner,
+            engine: Mutex::default(),
+        };
         request.task.run(&stage, &mut outcome)?;
         outcome.warnings.extend(stage.filter().warnings());
+        outcome.warnings.extend(stage.engine.into_inner().ok().flatten().iter().flat_map(Engine::warnings));
         askers.into_iter().try_for_each(|asker| asker.finish(&mut outcome))?;
         Ok(outcome)
     }
@@ -105,7 +151,11 @@ pub(crate) fn open_for(study: &Path, asking: &Asking) -> Result<Writer> {
     if let Some(usd) = asking.budget.filter(|usd| !(usd.is_finite() && *usd >= 0.0)) {
         bail!(UsageError(format!("{usd} is not a budget")));
     }
-    if asking.dry_run { Writer::rehearse(study).with_context(|| format!("cannot open {}", study.display())) } else { open(study) }
+    if asking.dry_run {
+        Writer::rehearse(study).with_context(|| format!("cannot open {}", study.display()))
+    } else {
+        open(study)
+    }
 }
 
 pub(crate) fn open(study: &Path) -> Result<Writer> {

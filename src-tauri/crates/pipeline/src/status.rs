@@ -1,5 +1,6 @@
 //! How far each stage has got. It only reads, so it works while a stage runs, in this process or another.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -22,7 +23,7 @@ pub struct Status {
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct StageStatus {
-    /// `mine`, `flag`, `match`, `merge`, `classify` or `calibrate`.
+    /// As its command is named.
     pub name: &'static str,
     /// Finished units of work, of all that there are.
     pub done: usize,
@@ -43,6 +44,10 @@ pub struct RepoStatus {
     pub bugs: usize,
     /// This user's clone of it.
     pub clone: Option<PathBuf>,
+    /// How many its plan has, once it is planned.
+    pub passes: usize,
+    /// Its row of `environments`.
+    pub environment: Option<Row>,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -75,7 +80,7 @@ fn stages(study: &Study, repos: &[RepoStatus], runs: &[RunStatus], coverage: &[R
     let mineable: Vec<&RepoStatus> = repos.iter().filter(|repo| repo.can_be_mined).collect();
     let mined = mineable.iter().filter(|repo| repo.method.is_some()).count();
     let flags = study.rows("flags", &[])?;
-    let checked: std::collections::HashSet<&str> =
+    let checked: HashSet<&str> =
         flags.iter().filter(|flag| flag.text("verdict") != "failed").map(|flag| flag.text("bug_id")).collect();
     let is_repeated = |run: &&RunStatus| {
         runs.iter().filter(|other| (&other.config, &other.tree) == (&run.config, &run.tree)).count() > 1
@@ -84,9 +89,15 @@ fn stages(study: &Study, repos: &[RepoStatus], runs: &[RunStatus], coverage: &[R
     let repeats: Vec<&Row> = coverage.iter().filter(|covered| repeated.contains(&covered.text("run_id"))).collect();
     let records = study.count("bugs", &[])? + study.count("findings", &[])?;
     let classified = study.count_given("bugs", "category")? + study.count_given("findings", "category")?;
+    let audited = repos.iter().filter(|repo| repo.snapshot.is_some()).count();
+    let verdicts = study.rows("verdicts", &[("source", "model")])?;
+    let judged: HashSet<&str> = verdicts.iter().map(|verdict| verdict.text("finding_id")).collect();
     let stages = [
         ("mine", mined, mineable.len(), "repositories mined"),
         ("flag", checked.len(), study.count_given("bugs", "fix_commit")?, "bugs checked"),
+        ("plan", repos.iter().filter(|repo| repo.passes > 0).count(), audited, "repositories planned"),
+        ("environment", repos.iter().filter(|repo| repo.environment.is_some()).count(), audited, "environments ready"),
+        ("audit", study.count("audits", &[("state", "done")])?, study.count("audits", &[])?, "passes done"),
         ("match", runs.iter().map(|run| run.scored).sum(), coverage.len(), "audits scored"),
         (
             "merge",
@@ -95,6 +106,7 @@ fn stages(study: &Study, repos: &[RepoStatus], runs: &[RunStatus], coverage: &[R
             "repeated audits merged",
         ),
         ("classify", classified, records, "records classified"),
+        ("validate", judged.len(), judged.len(), "findings judged"),
         ("calibrate", 0, 0, ""),
     ];
     let status =
@@ -111,6 +123,8 @@ fn repo_status(study: &Study, repo: &Row) -> Result<RepoStatus> {
         can_be_mined: source.is_some(),
         method: source.and_then(|source| given(&source, "method")),
         bugs: study.count("bugs", &[("repo", name)])?,
+        passes: study.count("passes", &[("repo", name)])?,
+        environment: study.row("environments", &[("repo", name)])?,
         clone: clones::paths(name).into_iter().find(|path| path.is_dir()),
     })
 }
@@ -134,4 +148,14 @@ fn run_status(study: &Study, run: &Row, coverage: &[Row]) -> Result<RunStatus> {
 /// The records of a run that were set aside, each with its reason.
 pub fn rejects(path: &Path, run_id: &str) -> Result<Vec<Row>> {
     Ok(Study::open(path)?.rows("rejects", &[("run_id", run_id)])?)
+}
+
+/// How each pass of a run stands: its rows of `audits`. A pass that is `running` with no writer was interrupted.
+pub fn audits(path: &Path, run_id: &str) -> Result<Vec<Row>> {
+    Ok(Study::open(path)?.rows("audits", &[("run_id", run_id)])?)
+}
+
+/// A repository's rows of `documents`.
+pub fn documents(path: &Path, repo: &str) -> Result<Vec<Row>> {
+    Ok(Study::open(path)?.rows("documents", &[("repo", repo)])?)
 }

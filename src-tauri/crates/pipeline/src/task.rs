@@ -1,9 +1,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use probe_store::Study;
 use serde::Deserialize;
 use ts_rs::TS;
 
+use crate::audit::environment::Recipe;
+use crate::audit::{self, Audit, Panel};
 use crate::stage::Stage;
 use crate::{Granularity, Outcome, mine, stages};
 
@@ -20,6 +23,22 @@ pub enum Task {
     },
     /// The false-positive auditor.
     Flag,
+    Plan,
+    Environment {
+        recipe: Recipe,
+    },
+    Audit {
+        audit: Audit,
+        /// A finder's command that is not in the settings.
+        command: Option<String>,
+        /// Who writes a missing context document, if not the audit's own model.
+        context_model: Option<String>,
+    },
+    Validate {
+        panel: Panel,
+        /// Who writes a missing context document, if not the first judge.
+        context_model: Option<String>,
+    },
     /// The six-signal filter alone, on every run.
     Filter,
     Match {
@@ -48,6 +67,10 @@ impl Task {
         match self {
             Self::Mine { .. } => "mine",
             Self::Flag => "flag",
+            Self::Plan => "plan",
+            Self::Environment { .. } => "environment",
+            Self::Audit { .. } => "audit",
+            Self::Validate { .. } => "validate",
             Self::Filter | Self::Match { .. } => "match",
             Self::Merge => "merge",
             Self::Classify { .. } | Self::Induce { .. } => "classify",
@@ -55,10 +78,41 @@ impl Task {
         }
     }
 
+    /// The models that it asks besides the request's own.
+    pub(crate) fn other_models(&self) -> Vec<&str> {
+        match self {
+            Self::Audit { context_model, .. } => context_model.as_deref().into_iter().collect(),
+            Self::Validate { panel, context_model } => {
+                context_model.iter().chain(&panel.tier1).chain(&panel.tier2).map(String::as_str).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether the earlier stages have left it anything to work on.
+    pub(crate) fn has_input(&self, study: &Study) -> bool {
+        let table = match self {
+            Self::Mine { .. } => "sources",
+            Self::Flag => "bugs",
+            Self::Match { .. } => "coverage",
+            Self::Validate { .. } => "findings",
+            _ => "repos",
+        };
+        !matches!(study.count(table, &[]), Ok(0))
+    }
+
     pub(crate) fn run(&self, stage: &Stage, outcome: &mut Outcome) -> Result<()> {
         match self {
             Self::Mine { rules_only, redo, no_links } => mine::mine(stage, *rules_only, *redo, *no_links, outcome),
             Self::Flag => mine::flag(stage, outcome),
+            Self::Plan => audit::passes::plan(stage, outcome),
+            Self::Environment { recipe } => audit::environment::prepare(stage, recipe, outcome),
+            Self::Audit { audit, command, context_model } => {
+                audit::audit(stage, audit, command.as_deref(), context_model.as_deref(), outcome)
+            }
+            Self::Validate { panel, context_model } => {
+                audit::panel::validate(stage, panel, context_model.as_deref(), outcome)
+            }
             Self::Filter => stages::matching::filter_only(stage, outcome),
             Self::Match { no_filter, rescore } => stages::matching::score(stage, *no_filter, *rescore, outcome),
             Self::Merge => stages::merge::merge(stage, outcome),

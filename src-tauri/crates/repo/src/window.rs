@@ -67,6 +67,10 @@ impl Window {
 }
 
 impl Repository {
+    pub fn commit(&self, revision: &str) -> Result<Commit> {
+        self.with(|git| Ok(Commit::read(&crate::repository::resolve(git, revision)?)))
+    }
+
     /// `snapshot` and `until` are each a day in UTC (YYYY-MM-DD) or a revision. By day, the end is the last commit on
     /// the first-parent chain of `branch` (or of HEAD), and the snapshot is the newest among all of its ancestors.
     pub fn window(&self, branch: Option<&str>, snapshot: &str, until: &str) -> Result<Window> {

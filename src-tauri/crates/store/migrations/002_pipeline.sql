@@ -132,6 +132,89 @@ CREATE TABLE exclusions_text (
     extra TEXT
 ) STRICT;
 
+CREATE TABLE passes (
+    seq INTEGER PRIMARY KEY,
+    repo TEXT NOT NULL REFERENCES repos (repo) ON UPDATE CASCADE ON DELETE CASCADE,
+    pass INTEGER NOT NULL,
+    name TEXT,
+    lines INTEGER,
+    tokens INTEGER,
+    UNIQUE (repo, pass)
+) STRICT;
+
+CREATE TABLE passes_text (
+    seq INTEGER PRIMARY KEY REFERENCES passes ON DELETE CASCADE,
+    files TEXT,
+    neighbours TEXT,
+    extra TEXT
+) STRICT;
+
+CREATE TABLE documents (
+    seq INTEGER PRIMARY KEY,
+    repo TEXT NOT NULL REFERENCES repos (repo) ON UPDATE CASCADE ON DELETE CASCADE,
+    kind TEXT NOT NULL CHECK (kind IN ('audit', 'panel')),
+    model TEXT,
+    request_id TEXT,
+    UNIQUE (repo, kind)
+) STRICT;
+
+CREATE TABLE documents_text (
+    seq INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
+    text TEXT,
+    extra TEXT
+) STRICT;
+
+CREATE TABLE environments (
+    seq INTEGER PRIMARY KEY,
+    repo TEXT NOT NULL UNIQUE REFERENCES repos (repo) ON UPDATE CASCADE ON DELETE CASCADE,
+    origin TEXT,
+    image TEXT,
+    digest TEXT NOT NULL,
+    exit_code INTEGER,
+    passed INTEGER,
+    failed INTEGER,
+    skipped INTEGER
+) STRICT;
+
+CREATE TABLE environments_text (
+    seq INTEGER PRIMARY KEY REFERENCES environments ON DELETE CASCADE,
+    dockerfile TEXT,
+    test_command TEXT,
+    log TEXT,
+    extra TEXT
+) STRICT;
+
+CREATE TABLE agenda (
+    seq INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE
+) STRICT;
+
+CREATE TABLE agenda_text (
+    seq INTEGER PRIMARY KEY REFERENCES agenda ON DELETE CASCADE,
+    "plan" TEXT,
+    extra TEXT
+) STRICT;
+
+CREATE TABLE audits (
+    seq INTEGER PRIMARY KEY,
+    run_id TEXT NOT NULL REFERENCES runs (run_id) ON UPDATE CASCADE ON DELETE CASCADE,
+    repo TEXT NOT NULL REFERENCES repos (repo) ON UPDATE CASCADE ON DELETE CASCADE,
+    pass INTEGER NOT NULL,
+    state TEXT NOT NULL CHECK (state IN ('waiting', 'running', 'done', 'failed', 'timed_out')),
+    finder TEXT,
+    tools TEXT,
+    findings INTEGER,
+    cost_usd REAL,
+    request_id TEXT,
+    UNIQUE (run_id, repo, pass)
+) STRICT;
+
+CREATE TABLE audits_text (
+    seq INTEGER PRIMARY KEY REFERENCES audits ON DELETE CASCADE,
+    fault TEXT,
+    extra TEXT
+) STRICT;
+
 -- The ledger. It refers to no record, so that paid answers outlive the run that they were for.
 
 CREATE TABLE requests (

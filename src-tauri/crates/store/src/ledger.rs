@@ -81,6 +81,19 @@ impl Study {
         })
     }
 
+    /// All that is known to have been spent on the study.
+    pub fn ledger_cost(&self) -> Result<f64> {
+        Ok(self.connection.query_row("SELECT total(cost_usd) FROM attempts", [], |row| row.get(0))?)
+    }
+
+    /// The cost of a request and of all that followed from it, or `None` where that of a reply is unknown.
+    pub fn dialogue_cost(&self, first_id: &str) -> Result<Option<f64>> {
+        let sql = "WITH RECURSIVE dialogue (id) AS (SELECT ? UNION SELECT request_id FROM requests JOIN dialogue ON parent = id)
+                   SELECT iif(total(outcome = 'reply' AND cost_usd IS NULL) = 0, round(sum(cost_usd), 9), NULL)
+                   FROM attempts JOIN dialogue ON request_id = id";
+        Ok(self.connection.query_row(sql, [first_id], |row| row.get(0))?)
+    }
+
     pub fn count_requests(&self, query: &RequestQuery) -> Result<usize> {
         let (sql, values) =
             (format!("SELECT count(*) FROM requests WHERE {CHOSEN}"), params![query.stage, query.state, query.search]);

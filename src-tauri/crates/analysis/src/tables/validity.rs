@@ -75,7 +75,7 @@ pub(crate) fn judged<'a>(scope: &Scope<'a>) -> Result<Vec<Judged<'a>>> {
     if judged.is_empty() {
         return Err(Error::missing(
             "No finding in view has been put to a panel of judges.",
-            "Import the study with a verdicts table, or widen the filter.",
+            "Put a sample to a panel with `probe validate` or on the Pipeline screen, or widen the filter.",
         ));
     }
     Ok(judged)
@@ -185,7 +185,7 @@ fn grades(scope: &Scope, _: &mut Notes) -> Result<Vec<GradeCounts>> {
     if judged.iter().all(|one| one.person.is_none()) {
         return Err(Error::missing(
             "No finding in view was graded by both the panel and a person.",
-            "Import verdicts whose source is person.",
+            "Grade a sample on the Grading screen, and add the grades to the study.",
         ));
     }
     let row = |(grade, person): (usize, &str)| {

@@ -26,8 +26,15 @@ use crate::views;
 
 /// These can lead to the authors in ways that no alias hides: a private host, the hours that they work, the
 /// accounts that filed an issue, and whatever a record holds that could not be read.
-const TELLING_COLUMNS: [(&str, &str); 4] =
-    [("sources", "url"), ("attempts", "time"), ("links", "linked"), ("rejects", "record")];
+const TELLING_COLUMNS: [(&str, &str); 7] = [
+    ("sources", "url"),
+    ("attempts", "time"),
+    ("links", "linked"),
+    ("rejects", "record"),
+    ("environments", "image"),
+    ("environments", "dockerfile"),
+    ("environments", "log"),
+];
 /// The extra columns in which mining says how it came by a bug. An imported bug's could hold anything.
 const MINING_COLUMNS: [&str; 3] = ["method", "anchored_by", "szz"];
 

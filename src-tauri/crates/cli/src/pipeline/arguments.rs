@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Subcommand};
 
+use super::audit::AuditCommand;
 use crate::arguments::ReportFormat;
 
 const ASKS: [&str; 5] = ["model", "budget", "retry_failed", "batch_out", "batch_in"];
@@ -59,6 +60,8 @@ pub enum PipelineCommand {
     Exclude(Exclusion),
     /// Put excluded bugs back
     Restore(Exclusion),
+    #[command(flatten)]
+    Auditing(AuditCommand),
     /// Add a finder's output: JSON, JSON Lines, CSV or SARIF
     AddRun(AddRun),
     /// Score runs against the reference set
@@ -156,7 +159,7 @@ pub enum PipelineCommand {
     Requests {
         study: PathBuf,
         request_id: Option<String>,
-        #[arg(long, value_parser = ["mine", "flag", "match", "merge", "classify", "calibrate"])]
+        #[arg(long, value_parser = ["mine", "flag", "environment", "audit", "match", "merge", "classify", "validate", "calibrate"])]
         stage: Option<String>,
         #[arg(long, value_parser = ["pending", "answered", "invalid", "refused", "failed", "unanswered"])]
         state: Option<String>,
@@ -194,19 +197,19 @@ pub struct StageFlags {
     #[arg(long, value_name = "OWNER/NAME")]
     pub repo: Vec<String>,
     /// Stop before this call could spend more
-    #[arg(long, value_name = "USD", requires = "model")]
+    #[arg(long, value_name = "USD")]
     pub budget: Option<f64>,
     /// Estimate the requests and their cost, and change nothing
     #[arg(long)]
     pub dry_run: bool,
     /// Ask again where the model refused, or its answer could not be used
-    #[arg(long, requires = "model")]
+    #[arg(long)]
     pub retry_failed: bool,
     /// Send nothing, and write the pending requests to this file in OpenAI's Batch format
-    #[arg(long, value_name = "FILE", requires = "model")]
+    #[arg(long, value_name = "FILE")]
     pub batch_out: Option<PathBuf>,
     /// Send nothing, and first read the answers in this file; can be repeated
-    #[arg(long, value_name = "FILE", requires = "model")]
+    #[arg(long, value_name = "FILE")]
     pub batch_in: Vec<PathBuf>,
     /// [default: $PROBE_SETTINGS, or the file that `probe settings` names]
     #[arg(long, value_name = "FILE")]

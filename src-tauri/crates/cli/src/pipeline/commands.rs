@@ -31,13 +31,18 @@ pub fn run(command: PipelineCommand) -> Result<bool> {
             interruptibly("Attaching", |job| repos::attach(&study, &repo, &location, snapshot.as_deref(), job))?
         }
         Mine { stage, rules_only, redo, no_links, accept_failures } => {
-            return run_stage(Task::Mine { rules_only, redo, no_links }, stage, RunFlags { config: Vec::new(), accept_failures });
+            return run_stage(
+                Task::Mine { rules_only, redo, no_links },
+                stage,
+                RunFlags { config: Vec::new(), accept_failures },
+            );
         }
         Flag { stage } => return run_stage(Task::Flag, stage, RunFlags::default()),
         Exclude(Exclusion { study, bug_ids, signature }) => review::exclude(&study, &bug_ids, true, &signature.into())?,
         Restore(Exclusion { study, bug_ids, signature }) => {
             review::exclude(&study, &bug_ids, false, &signature.into())?
         }
+        Auditing(command) => return super::audit::run(command),
         AddRun(arguments) => add_run(arguments)?,
         Match { stage, runs, filter_only: true, .. } => return run_stage(Task::Filter, stage, runs),
         Match { stage, runs, no_filter, rescore, .. } => {
@@ -83,19 +88,19 @@ pub fn run(command: PipelineCommand) -> Result<bool> {
     report(&outcome, ReportFormat::Text)
 }
 
-fn show<T: Serialize>(value: &T, format: ReportFormat, spell: impl FnOnce(&T) -> String) -> Result<bool> {
+pub(super) fn show<T: Serialize>(value: &T, format: ReportFormat, spell: impl FnOnce(&T) -> String) -> Result<bool> {
     print(&if format == ReportFormat::Json { serde_json::to_string_pretty(value)? + "\n" } else { spell(value) })?;
     Ok(true)
 }
 
-fn report(outcome: &Outcome, format: ReportFormat) -> Result<bool> {
+pub(super) fn report(outcome: &Outcome, format: ReportFormat) -> Result<bool> {
     show(outcome, format, text::outcome)?;
     tell_all("warning", &outcome.warnings);
     tell_all("incomplete", &outcome.left);
     Ok(outcome.is_complete())
 }
 
-fn run_stage(task: Task, flags: StageFlags, runs: RunFlags) -> Result<bool> {
+pub(super) fn run_stage(task: Task, flags: StageFlags, runs: RunFlags) -> Result<bool> {
     let StageFlags { study, model, repo, budget, dry_run, retry_failed, batch_out, batch_in, settings, format } = flags;
     let asking = Asking { model, budget, dry_run, retry_failed, batch_out, batch_in };
     let request =

@@ -1,6 +1,7 @@
 //! The commands that change a study, or show how its stages stand.
 
 mod arguments;
+mod audit;
 mod commands;
 mod text;
 

@@ -1,17 +1,20 @@
 //! The tables in which the stages record how the records came about.
 
-use super::{AMOUNT, COUNT, Kind, PROBABILITY, TableSpec, optional, required};
+use super::{AMOUNT, COUNT, Kind, ORDINAL, PROBABILITY, TableSpec, optional, required};
 
-/// These say what was paid for and when. No score depends on them, so the digest leaves them out.
-pub const LEDGER: [&str; 2] = ["requests", "attempts"];
+/// These say what is planned, what was paid for and when. No score depends on them, so the digest leaves them out.
+pub const LEDGER: [&str; 4] = ["requests", "attempts", "audits", "agenda"];
 
 /// The columns that hold other people's code or writing, or a server's words, as they are.
-pub const QUOTED_COLUMNS: [(&str, &str); 9] = [
+pub const QUOTED_COLUMNS: [(&str, &str); 12] = [
     ("rejects", "record"),
     ("funnel", "subject"),
     ("fixes", "message"),
     ("fixes", "diff"),
     ("links", "linked"),
+    ("passes", "neighbours"),
+    ("environments", "log"),
+    ("audits", "fault"),
     ("requests", "body"),
     ("requests", "reply"),
     ("requests", "fault"),
@@ -124,6 +127,64 @@ pub(super) const TABLES: &[TableSpec<'static>] = &[
             required("excluded", Kind::Flag),
             optional("person", Kind::Label),
             optional("reason", Kind::Prose),
+        ],
+    },
+    TableSpec {
+        name: "passes",
+        key: &["repo", "pass"],
+        fields: &[
+            required("repo", Kind::Id),
+            required("pass", ORDINAL),
+            optional("name", Kind::Label),
+            optional("lines", COUNT),
+            optional("tokens", COUNT),
+            optional("files", Kind::Prose),
+            optional("neighbours", Kind::Prose),
+        ],
+    },
+    TableSpec {
+        name: "documents",
+        key: &["repo", "kind"],
+        fields: &[
+            required("repo", Kind::Id),
+            required("kind", Kind::Choice(&["audit", "panel"])),
+            optional("model", Kind::Label),
+            optional("request_id", Kind::Id),
+            optional("text", Kind::Prose),
+        ],
+    },
+    TableSpec {
+        name: "environments",
+        key: &["repo"],
+        fields: &[
+            required("repo", Kind::Id),
+            optional("origin", Kind::Choice(&["image", "dockerfile", "agent"])),
+            optional("image", Kind::Label),
+            required("digest", Kind::Id),
+            optional("exit_code", COUNT),
+            optional("passed", COUNT),
+            optional("failed", COUNT),
+            optional("skipped", COUNT),
+            optional("dockerfile", Kind::Prose),
+            optional("test_command", Kind::Prose),
+            optional("log", Kind::Prose),
+        ],
+    },
+    TableSpec { name: "agenda", key: &["name"], fields: &[required("name", Kind::Id), optional("plan", Kind::Prose)] },
+    TableSpec {
+        name: "audits",
+        key: &["run_id", "repo", "pass"],
+        fields: &[
+            required("run_id", Kind::Id),
+            required("repo", Kind::Id),
+            required("pass", ORDINAL),
+            required("state", Kind::Choice(&["waiting", "running", "done", "failed", "timed_out"])),
+            optional("finder", Kind::Label),
+            optional("tools", Kind::Choice(&["read", "shell"])),
+            optional("findings", COUNT),
+            optional("cost_usd", AMOUNT),
+            optional("request_id", Kind::Id),
+            optional("fault", Kind::Prose),
         ],
     },
     TableSpec {

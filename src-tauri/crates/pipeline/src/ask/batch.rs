@@ -25,6 +25,12 @@ pub(super) fn discount(prices: &Prices) -> f64 {
     prices.batch_factor.unwrap_or(0.5)
 }
 
+/// NAME-SUFFIX.jsonl, for NAME.jsonl.
+pub(crate) fn beside(file: &Path, suffix: &str) -> PathBuf {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    file.with_file_name(format!("{stem}-{suffix}")).with_added_extension(file.extension().unwrap_or_default())
+}
+
 pub(super) struct Outbox {
     target: PathBuf,
     endpoint: Endpoint,
@@ -74,14 +80,6 @@ impl Outbox {
         })
     }
 
-    /// NAME-2.jsonl follows NAME.jsonl.
-    fn path_of(&self, number: usize) -> PathBuf {
-        let stem = self.target.file_stem().unwrap_or_default().to_string_lossy();
-        self.target
-            .with_file_name(format!("{stem}-{number}"))
-            .with_added_extension(self.target.extension().unwrap_or_default())
-    }
-
     pub fn add(&mut self, asker: &Asker, request: &Request, conversation: &Conversation) -> Result<()> {
         let model = &request.model;
         let most = |prices: &Prices| {
@@ -94,7 +92,7 @@ impl Outbox {
         }
         let line = request_line(&request.id, self.endpoint, model, conversation) + "\n";
         if self.parts.last().is_none_or(|part| part.requests == MOST_REQUESTS || part.bytes + line.len() > MOST_BYTES) {
-            self.parts.push(Part::new(self.path_of(self.parts.len() + 1))?);
+            self.parts.push(Part::new(beside(&self.target, &(self.parts.len() + 1).to_string()))?);
         }
         let part = self.parts.last_mut().expect("there is a part");
         part.lines.write_all(line.as_bytes()).with_context(|| format!("cannot write {}", part.path.display()))?;
@@ -132,12 +130,7 @@ enum Line {
 }
 
 /// A line that cannot be used costs the others nothing.
-pub(crate) fn read_answers(
-    writer: &Writer,
-    path: &Path,
-    settings: &Settings,
-    outcome: &mut Outcome,
-) -> Result<()> {
+pub(crate) fn read_answers(writer: &Writer, path: &Path, settings: &Settings, outcome: &mut Outcome) -> Result<()> {
     let cannot_read = || format!("cannot read the answers in {}", path.display());
     let bytes = std::fs::read(path).with_context(cannot_read)?;
     let (text, _) = probe_formats::decode_text(&bytes).map_err(anyhow::Error::msg).with_context(cannot_read)?;

@@ -26,7 +26,7 @@ pub(crate) trait Toolbox: Sync {
     /// The most replies that may call tools.
     fn most_steps(&self) -> usize;
     /// Tells of a call whose result a resumed stage has taken from the ledger.
-    fn recall(&self, _name: &str, _arguments: &str) {}
+    fn recall(&self, _call: &ToolCall, _result: &str) {}
     fn is_out_of_time(&self) -> bool {
         false
     }
@@ -52,7 +52,17 @@ pub(crate) struct Question<'a> {
 
 impl Question<'_> {
     pub fn new(prompt: &'static str, about: String, values: Value) -> Self {
-        Self { prompt, about, values, repeat: 1, setting: String::new(), most_repairs: 2, is_hard: false, toolbox: None, likely_output_tokens: 600 }
+        Self {
+            prompt,
+            about,
+            values,
+            repeat: 1,
+            setting: String::new(),
+            most_repairs: 2,
+            is_hard: false,
+            toolbox: None,
+            likely_output_tokens: 600,
+        }
     }
 }
 
@@ -65,7 +75,7 @@ pub(crate) enum Asked<T> {
 }
 
 /// Where an answer, or the lack of one, came from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Receipt {
     /// The last request of the dialogue.
     pub request_id: String,
@@ -83,6 +93,10 @@ pub(crate) struct Failure {
 }
 
 impl Failure {
+    pub fn timeout(receipt: Receipt) -> Self {
+        Self { cause: OUT_OF_TIME.to_owned(), is_lasting: true, receipt }
+    }
+
     pub fn is_timeout(&self) -> bool {
         self.cause == OUT_OF_TIME
     }
@@ -128,7 +142,12 @@ impl Asker<'_> {
     }
 
     /// As [`Self::ask`], for an answer that is read in a way of its own.
-    pub fn converse<T>(&self, question: &Question, schema: Schema, read: impl Fn(&str) -> Result<T, String>) -> Result<Asked<T>> {
+    pub fn converse<T>(
+        &self,
+        question: &Question,
+        schema: Schema,
+        read: impl Fn(&str) -> Result<T, String>,
+    ) -> Result<Asked<T>> {
         if self.job.is_cancelled() {
             return Ok(self.put_off());
         }
@@ -144,7 +163,7 @@ impl Asker<'_> {
         loop {
             let receipt = request.receipt();
             if question.toolbox.is_some_and(Toolbox::is_out_of_time) {
-                return Ok(Asked::Failed(Failure { cause: OUT_OF_TIME.to_owned(), is_lasting: true, receipt }));
+                return Ok(Asked::Failed(Failure::timeout(receipt)));
             }
             let (cause, is_lasting, is_news) = match self.deliver(&request, &conversation, again)? {
                 Delivery::Pending => return Ok(Asked::Pending),
@@ -163,7 +182,7 @@ impl Asker<'_> {
                         continue;
                     }
                     Next::Fail(cause) => (cause, true, !again),
- Next::Wait => return Ok(self.put_off()),
+                    Next::Wait => return Ok(self.put_off()),
                 },
             };
             if self.was_handled(&request) {
@@ -177,7 +196,7 @@ impl Asker<'_> {
         }
     }
 
-    pub(super) fn put_off<T>(&self) -> Asked<T> {
+    pub fn put_off<T>(&self) -> Asked<T> {
         self.pending.fetch_add(1, Relaxed);
         Asked::Pending
     }
@@ -204,8 +223,8 @@ impl Asker<'_> {
             used.steps += 1;
             // A command need not print the same twice, and the replies that follow are to what it printed then.
             if let Some(Message::ToolResults(results)) = request.stored_sequel(self.writer, reply)? {
-                for (call, toolbox) in reply.tool_calls.iter().take(MOST_CALLS_A_STEP).zip(toolbox.iter().cycle()) {
-                    toolbox.recall(&call.name, &call.arguments);
+                for (call, result) in reply.tool_calls.iter().zip(&results).filter(|(_, result)| !result.is_error) {
+                    toolbox.iter().for_each(|toolbox| toolbox.recall(call, &result.text));
                 }
                 return Ok(Next::Say(Some(Message::ToolResults(results))));
             }
@@ -222,7 +241,10 @@ impl Asker<'_> {
         };
         ledger::mark_invalid(self.writer, &request.id, &fault)?;
         if used.repairs == question.most_repairs {
-            return Ok(Next::Fail(format!("the answer could not be used, even after {} repairs: {fault}", used.repairs)));
+            return Ok(Next::Fail(format!(
+                "the answer could not be used, even after {} repairs: {fault}",
+                used.repairs
+            )));
         }
         used.repairs += 1;
         if let Some(demand) = request.stored_sequel(self.writer, reply)? {

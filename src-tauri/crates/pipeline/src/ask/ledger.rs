@@ -27,13 +27,22 @@ pub(super) struct Request {
 impl Request {
     /// The provider is no part of the id, so an answer from a batch serves a live run, and the reverse.
     /// `program` is the outside program that answers, if one does.
-    pub fn first(asker: &Asker, question: &Question, prompt_hash: &str, conversation: &Conversation, program: &str) -> Result<Self> {
+    pub fn first(
+        asker: &Asker,
+        question: &Question,
+        prompt_hash: &str,
+        conversation: &Conversation,
+        program: &str,
+    ) -> Result<Self> {
         let mut model = asker.model.clone();
         if question.is_hard && matches!(model.effort.as_deref(), Some("minimal" | "low" | "medium")) {
             model.effort = Some("high".to_owned());
         }
         let body = serde_json::to_string(conversation)?;
-        let id = hash(&json!([model.id, model.effort, question.repeat, question.setting, program, body]).to_string(), ID_DIGITS);
+        let id = hash(
+            &json!([model.id, model.effort, question.repeat, question.setting, program, body]).to_string(),
+            ID_DIGITS,
+        );
         let cells = json!({
             "stage": asker.stage,
             "about": question.about,
@@ -48,6 +57,11 @@ impl Request {
 
     pub fn next(self, reply: &Reply, message: Option<&Message>) -> Result<Self> {
         self.child(json!(reply), message)
+    }
+
+    /// The request that an outside program makes of its model after `earlier` others.
+    pub fn relayed(self, earlier: usize, message: &Message) -> Result<Self> {
+        self.child(earlier.into(), Some(message))
     }
 
     fn child(mut self, after: Value, message: Option<&Message>) -> Result<Self> {

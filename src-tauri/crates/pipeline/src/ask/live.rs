@@ -32,7 +32,13 @@ impl Live {
         self.gate.most
     }
 
-    pub fn send(&self, asker: &Asker, request: &Request, conversation: &Conversation, is_news: bool) -> Result<Delivery> {
+    pub fn send(
+        &self,
+        asker: &Asker,
+        request: &Request,
+        conversation: &Conversation,
+        is_news: bool,
+    ) -> Result<Delivery> {
         let (model, prices) = (&request.model, request.model.prices.as_ref());
         let most =
             prices.map_or(0.0, |prices| prices.most(most_input_tokens(conversation), model.max_output_tokens.into()));
@@ -61,7 +67,9 @@ impl Live {
             };
             let pause = failure.retry_after.unwrap_or_else(|| backoff(faults + throttles, &request.id));
             match failure.kind {
-                FailureKind::Request => return Ok(Delivery::Failure { cause: failure.cause, is_lasting: true, is_news }),
+                FailureKind::Request => {
+                    return Ok(Delivery::Failure { cause: failure.cause, is_lasting: true, is_news });
+                }
                 FailureKind::Fatal => asker.stop(failure.cause),
                 _ if pause > LONGEST_WAIT => asker.stop(format!(
                     "{}; the provider asks for a pause of {} minutes",

@@ -6,6 +6,7 @@
 
 mod batch;
 mod budget;
+mod delegate;
 mod dialogue;
 mod estimate;
 mod gate;
@@ -19,7 +20,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::{Result, bail};
-pub(crate) use batch::read_answers;
+pub(crate) use batch::{beside, read_answers};
 pub(crate) use budget::Budget;
 pub(crate) use dialogue::{Asked, Failure, Question, Receipt, Toolbox};
 pub use estimate::Estimate;
@@ -32,9 +33,9 @@ pub use transcript::{Transcript, Turn, transcript};
 use ts_rs::TS;
 
 use self::ledger::{Request, Stored};
+use crate::Outcome;
 use crate::prompts::Prompts;
 use crate::stage::Session;
-use crate::Outcome;
 
 /// So many failures in a row say that something is wrong with the model or its settings.
 const MOST_FAILURES_IN_A_ROW: usize = 12;
@@ -78,7 +79,11 @@ enum Route {
 enum Delivery {
     Reply(Reply),
     /// One that `is_news` did not happen to this request in an earlier call.
-    Failure { cause: String, is_lasting: bool, is_news: bool },
+    Failure {
+        cause: String,
+        is_lasting: bool,
+        is_news: bool,
+    },
     Pending,
 }
 
@@ -107,16 +112,27 @@ pub(crate) struct Asker<'a> {
 
 impl<'a> Asker<'a> {
     /// With no `name`, it reaches no model. A batch file holds one model's requests, so each has its own `batch_out`.
-    pub fn new(session: &Session<'a>, stage: &'static str, asking: &Asking, name: Option<&str>, batch_out: Option<&Path>) -> Result<Self> {
+    pub fn new(
+        session: &Session<'a>,
+        stage: &'static str,
+        asking: &Asking,
+        name: Option<&str>,
+        batch_out: Option<&Path>,
+    ) -> Result<Self> {
         let Session { writer, settings, job, budget, .. } = *session;
         let model = name.map_or_else(|| Model::unlisted("none"), |name| settings.model_or_unlisted(name));
-        let (provider, is_batch) = (settings.provider_of(&model), asking.batch_out.is_some() || !asking.batch_in.is_empty());
+        let (provider, is_batch) =
+            (settings.provider_of(&model), asking.batch_out.is_some() || !asking.batch_in.is_empty());
         let route = match (name, provider) {
             (Some(name), _) if name.trim().is_empty() => bail!(UsageError("the model's name is empty".to_owned())),
-            (Some(name), _) if asking.budget.is_some() && model.prices.is_none() && !asking.dry_run => bail!(settings.lacks_prices(name)),
+            (Some(name), _) if asking.budget.is_some() && model.prices.is_none() && !asking.dry_run => {
+                bail!(settings.lacks_prices(name))
+            }
             _ if asking.dry_run => Route::Rehearsal(Mutex::new(Estimate::new(&model, is_batch))),
             (None, _) => Route::Batch(None),
-            _ if is_batch => Route::Batch(batch_out.map(|path| batch::Outbox::new(path, provider)).transpose()?.map(Mutex::new)),
+            _ if is_batch => {
+                Route::Batch(batch_out.map(|path| batch::Outbox::new(path, provider)).transpose()?.map(Mutex::new))
+            }
             (_, Some(provider)) => Route::Live(Box::new(live::Live::new(provider, settings.retries)?)),
             (Some(name), None) => bail!(settings.cannot_reach(name)),
         };
@@ -166,7 +182,13 @@ impl<'a> Asker<'a> {
     }
 
     /// As [`Self::each`], with at most `most` at once.
-    pub fn each_within<I: Sync, T: Send>(&self, most: usize, activity: &str, items: &[I], work: impl Fn(&I) -> Result<T> + Sync) -> Result<Vec<T>> {
+    pub fn each_within<I: Sync, T: Send>(
+        &self,
+        most: usize,
+        activity: &str,
+        items: &[I],
+        work: impl Fn(&I) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
         self.job.describe(activity);
         self.job.start(items.len());
         // One thread writes a batch file in the same order every time.

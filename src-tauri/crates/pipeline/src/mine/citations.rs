@@ -8,6 +8,8 @@ use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::tools::HistoryTools;
+
 /// So much of a fix's diff is searched for a quotation.
 const LONGEST_DIFF: usize = 4_000_000;
 const MOST_CITED_LINES: u32 = 200;
@@ -20,7 +22,8 @@ static LOCATOR: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(.+?):(\d+)(?:\s*[-–]\s*(\d+))?$").expect("the pattern is valid"));
 /// A hit that places no code: in a document, or on a line of comment.
 static MENTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:[^:]*(?:\.(?:md|mdx|rst|txt|adoc)|CHANGE\w*|NEWS):\d+:|[^:]*:\d+:\s*(?:# |//|/\*|\* ))").expect("the pattern is valid")
+    Regex::new(r"^(?:[^:]*(?:\.(?:md|mdx|rst|txt|adoc)|CHANGE\w*|NEWS):\d+:|[^:]*:\d+:\s*(?:# |//|/\*|\* ))")
+        .expect("the pattern is valid")
 });
 /// What the tools put before a line: its path, its numbers, or a diff's sign.
 static GUTTER: LazyLock<Regex> = LazyLock::new(|| {
@@ -49,6 +52,7 @@ pub(super) enum Kind {
     SymbolAbsent,
     IntroducingCommit,
     Ancestry,
+    Execution,
     UpstreamText,
 }
 
@@ -92,6 +96,7 @@ pub(super) struct Claims<'a> {
 pub(super) struct Evidence<'a> {
     pub clone: &'a Repository,
     pub history: &'a History,
+    pub tools: &'a HistoryTools<'a>,
     pub fix: &'a str,
     pub required: &'a [Check],
     /// The commit's message and what is linked to it. `None` where citing those is not allowed.
@@ -108,7 +113,8 @@ impl Check {
             Self::FixShape => kind == Kind::FixDiff || is_of_snapshot,
             Self::TemporalAncestry => matches!(kind, Kind::Ancestry | Kind::IntroducingCommit) || is_of_snapshot,
             Self::UpstreamText => kind == Kind::UpstreamText,
-            Self::SnapshotFile | Self::SymbolSites | Self::Location | Self::Description => is_of_snapshot,
+            Self::SnapshotFile | Self::SymbolSites | Self::Location => is_of_snapshot,
+            Self::Description => is_of_snapshot || kind == Kind::Execution,
         }
     }
 }
@@ -121,10 +127,13 @@ pub(super) fn slug(variant: impl Serialize) -> String {
 impl Evidence<'_> {
     /// Names every fault at once, the caller's `own_fault` too, since each repair is paid for.
     pub fn recheck(&self, claims: &Claims, own_fault: Option<&str>) -> Result<(), String> {
-        let is_cited = |check: Check| claims.citations.iter().any(|citation| citation.check == check && check.takes(citation.kind));
+        let is_cited = |check: Check| {
+            claims.citations.iter().any(|citation| citation.check == check && check.takes(citation.kind))
+        };
         let uncited = self.required.iter().filter(|&&check| !is_cited(check));
-        let mut faults: Vec<String> =
-            uncited.map(|check| format!("the required check {} has no citation of a kind that fits it", slug(check))).collect();
+        let mut faults: Vec<String> = uncited
+            .map(|check| format!("the required check {} has no citation of a kind that fits it", slug(check)))
+            .collect();
         faults.extend(own_fault.map(str::to_owned));
         if !is_cited(claims.decisive_check) || claims.decisive_check == Check::UpstreamText {
             faults.push("decisive_check has to be a check that you cited, and cannot be upstream_text".to_owned());
@@ -149,7 +158,8 @@ impl Evidence<'_> {
                 Some(site) => Err(format!("the snapshot has it, at {site}")),
                 // Any invented name, or a whole command, is absent from the snapshot too.
                 None if self.site_of(locator, self.fix)?.is_none() && !self.precedes_fix(locator) => {
-                    Err("the code around the fix has no such name either; the locator has to be just the name".to_owned())
+                    Err("the code around the fix has no such name either; the locator has to be just the name"
+                        .to_owned())
                 }
                 None => Ok(()),
             },
@@ -160,11 +170,14 @@ impl Evidence<'_> {
             }
             Kind::FixDiff | Kind::IntroducingCommit => {
                 let (commit, noun) = if *kind == Kind::FixDiff { (self.fix, "fix") } else { (locator, "commit") };
-                let diff = self.clone.patch(&history.resolve(commit).map_err(fault)?, None, LONGEST_DIFF).map_err(fault)?;
+                let diff =
+                    self.clone.patch(&history.resolve(commit).map_err(fault)?, None, LONGEST_DIFF).map_err(fault)?;
                 let shown = history.show_commit(commit, None).map_err(fault)?;
                 let all = [diff.as_str(), &shown, self.stat].join("\n");
                 missing_line(quote, &all).map_or(Ok(()), |line| Err(format!("the {noun} has no {line:?}")))
             }
+            Kind::Execution => missing_line(quote, &self.tools.printed())
+                .map_or(Ok(()), |line| Err(format!("no command of yours printed {line:?}"))),
             Kind::UpstreamText => match &self.upstream {
                 None => Err("commit messages, issues and pull requests are not evidence here".to_owned()),
                 Some(text) => {
@@ -176,7 +189,9 @@ impl Evidence<'_> {
 
     /// The first place where a revision's code has the name.
     fn site_of(&self, name: &str, revision: &str) -> Result<Option<String>, String> {
-        let edge = |letter: Option<char>| if letter.is_some_and(|letter| letter.is_alphanumeric() || letter == '_') { r"\b" } else { "" };
+        let edge = |letter: Option<char>| {
+            if letter.is_some_and(|letter| letter.is_alphanumeric() || letter == '_') { r"\b" } else { "" }
+        };
         let word = format!("{}{}{}", edge(name.chars().next()), regex::escape(name), edge(name.chars().last()));
         let hits = self.history.grep(revision, &word, None).map_err(|error| error.to_string())?;
         let is_hit = |line: &&str| !hits.starts_with(NO_MATCH) && !line.starts_with('[') && !MENTION.is_match(line);
@@ -235,7 +250,8 @@ impl Evidence<'_> {
     fn unsupported(&self, ground: DropGround, claims: &Claims) -> Option<String> {
         // A name that the fix itself adds is bound to be absent.
         let counts = |citation: &&Citation| citation.kind != Kind::SymbolAbsent || self.precedes_fix(&citation.locator);
-        let has = |kinds: &[Kind]| claims.citations.iter().filter(counts).any(|citation| kinds.contains(&citation.kind));
+        let has =
+            |kinds: &[Kind]| claims.citations.iter().filter(counts).any(|citation| kinds.contains(&citation.kind));
         let (is_established, need) = match ground {
             DropGround::PreconditionPostdates => (
                 match claims.ancestry_answer {
@@ -246,7 +262,9 @@ impl Evidence<'_> {
                 "a cited introducing commit that is NOT-ANCESTOR, or an absent name that the fix does not itself add; \
                  and the answer ANCESTOR rules it out",
             ),
-            DropGround::DeliberateRejection => (has(&[Kind::SnapshotLine]), "a snapshot_line citation of the validation"),
+            DropGround::DeliberateRejection => {
+                (has(&[Kind::SnapshotLine]), "a snapshot_line citation of the validation")
+            }
             DropGround::CapabilityAbsent | DropGround::CodeAbsent => {
                 (has(&[Kind::SnapshotLine, Kind::SymbolSite, Kind::SymbolAbsent]), "a citation of the snapshot's code")
             }

@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::citations::{Ancestry, Check, Citation, Claims, DropGround, Evidence, slug};
-use super::{LIKELY_STEP_TOKENS, LIKELY_STEPS};
 use super::tools::HistoryTools;
+use super::{LIKELY_STEP_TOKENS, LIKELY_STEPS};
 use crate::ask::{Asked, Question};
+use crate::audit::Subject;
 use crate::cells::{Cells, abridged};
 use crate::levels::Confidence;
 use crate::report::Report;
@@ -81,16 +82,25 @@ pub(crate) fn flag(stage: &Stage, outcome: &mut Outcome) -> Result<()> {
                 continue;
             }
         };
-        let tools = HistoryTools(History::new(&clone, repo.text("snapshot"), false)?);
-        let lost = bugs.extract_if(.., |bug| tools.0.resolve(bug.text("fix_commit")).is_err()).count();
+        let (history, runnable) =
+            (History::new(&clone, repo.text("snapshot"), false)?, Subject::if_runnable(stage, name, outcome)?);
+        let at_once = if runnable.is_some() { stage.settings.agents_at_once } else { usize::MAX };
+        let lost = bugs.extract_if(.., |bug| history.resolve(bug.text("fix_commit")).is_err()).count();
         outcome
             .left
             .extend((lost > 0).then(|| format!("The clone of {name} lacks the fix of {}.", counted(lost, "bug"))));
 
-        let answers = asker.each(&format!("{name}: looking for false positives"), &bugs, |bug| {
-            let fix = bug.text("fix_commit");
-            let evidence =
-                Evidence { clone: &clone, history: &tools.0, fix, required: &REQUIRED, upstream: None, stat: "" };
+        let answers = asker.each_within(at_once, &format!("{name}: looking for false positives"), &bugs, |bug| {
+            let (fix, tools) = (bug.text("fix_commit"), HistoryTools::new(&history, runnable.as_ref(), asker));
+            let evidence = Evidence {
+                clone: &clone,
+                history: &history,
+                tools: &tools,
+                fix,
+                required: &REQUIRED,
+                upstream: None,
+                stat: "",
+            };
             let question = Question::new("false-positive", bug.text("bug_id").to_owned(), values(repo, bug));
             let asked = asker.ask(&Question { is_hard: true, toolbox: Some(&tools), ..question }, |verdict| {
                 enforce(verdict, &evidence)

@@ -54,7 +54,14 @@ impl Entry {
 
 impl Funnel {
     pub fn new(repo: &str, accept_failures: bool) -> Self {
-        Self { repo: repo.to_owned(), rows: Vec::new(), pending: IndexMap::new(), failures: Vec::new(), questions: IndexMap::new(), accept_failures }
+        Self {
+            repo: repo.to_owned(),
+            rows: Vec::new(),
+            pending: IndexMap::new(),
+            failures: Vec::new(),
+            questions: IndexMap::new(),
+            accept_failures,
+        }
     }
 
     pub fn keep(&mut self, entry: Entry, ground: &str, reason: &str) {
@@ -104,30 +111,36 @@ impl Funnel {
     /// A few refusals leave a reference set that records them. A step that mostly fails leaves none.
     pub fn is_settled(&self) -> bool {
         let stands = |(step, questions): (&&str, &usize)| {
-            let failures: Vec<&Failure> = self.failures.iter().filter(|failure| failure.0 == *step).map(|failure| &failure.1).collect();
+            let failures: Vec<&Failure> =
+                self.failures.iter().filter(|failure| failure.0 == *step).map(|failure| &failure.1).collect();
             can_stand(&failures, *questions)
         };
         self.pending.is_empty() && (self.accept_failures || self.questions.iter().all(stands))
     }
 
     pub fn failures(&self) -> Option<String> {
-        describe_failures(self.failures.iter().map(|(_, failure)| failure), "question").map(|failures| format!("{}: {failures}", self.repo))
+        describe_failures(self.failures.iter().map(|(_, failure)| failure), "question")
+            .map(|failures| format!("{}: {failures}", self.repo))
     }
 
     /// The end of a sentence on what is pending.
     pub fn waiting(&self) -> String {
         let steps = listed(self.pending.iter().map(|(step, items)| format!("{} at {step}", count(*items))));
-        if steps.is_empty() { "; --accept-failures stores it without those answers".to_owned() } else { format!(", with {steps}") }
+        if steps.is_empty() {
+            "; --accept-failures stores it without those answers".to_owned()
+        } else {
+            format!(", with {steps}")
+        }
     }
 
     pub fn summary(&self, is_heuristic: bool) -> String {
         let at = |step: &'static str| self.rows.iter().filter(move |row| row["step"] == step);
         let kept = |step| at(step).filter(|row| row["outcome"] == "kept").count();
         format!(
-            "{}: {}, {} that fix bugs, {}, {} anchored, {} present, {}{}.",
+            "{}: {}, {}, {}, {} anchored, {} present, {}{}.",
             self.repo,
             counted(at("rules").count(), "commit"),
-            count(kept("classifier")),
+            counted(kept("classifier"), "bug-fixing commit"),
             counted(at("anchoring").count(), "candidate"),
             count(kept("anchoring")),
             count(kept("presence")),

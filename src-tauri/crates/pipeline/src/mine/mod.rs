@@ -34,6 +34,9 @@ use crate::{Outcome, clones};
 /// The most of a diff that a prompt shows.
 const LONGEST_DIFF: usize = 48_000;
 
+/// Each thread has its own cache of git objects, so more would cost memory and gain little.
+const MOST_THREADS: usize = 8;
+
 struct Site<'a> {
     stage: &'a Stage<'a>,
     name: &'a str,
@@ -88,6 +91,8 @@ pub(crate) fn mine(stage: &Stage, rules_only: bool, redo: bool, no_links: bool, 
         (!imported.is_empty()).then(|| format!("left alone, as imported with their bugs: {}", listed(imported))),
     );
 
+    let threads =
+        rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads().min(MOST_THREADS)).build()?;
     for (repo, source) in due {
         let name = repo.text("repo");
         let rows_with = |ground| stage.writer.read().count("funnel", &[("repo", name), ("ground", ground)]);
@@ -99,8 +104,9 @@ pub(crate) fn mine(stage: &Stage, rules_only: bool, redo: bool, no_links: bool, 
             outcome.done.push(format!("{name} is mined already, by {way}; --redo mines it anew."));
             continue;
         }
-        let result =
-            Site::open(stage, repo, &source, asker).and_then(|site| site.mine(&source, redo, no_links, outcome));
+        let result = threads.install(|| {
+            Site::open(stage, repo, &source, asker).and_then(|site| site.mine(&source, redo, no_links, outcome))
+        });
         match result {
             Err(_) if stage.job.is_cancelled() => outcome.left.push(format!("Not finished: {name}.")),
             // The study cannot be written to, so there is no sense in paying for the next repository.
@@ -118,7 +124,15 @@ impl<'a> Site<'a> {
         stage.job.describe(&format!("{name}: reading the history"));
         let window = clone.window(None, repo.text("snapshot"), repo.text("window_end"))?;
         let lineage = clone.lineage(&window, &clones::scope(source)?, stage.job)?;
-        Ok(Self { stage, name, id_prefix: store::id_prefix(&stage.writer.read(), name)?, clone, window, lineage, asker })
+        Ok(Self {
+            stage,
+            name,
+            id_prefix: store::id_prefix(&stage.writer.read(), name)?,
+            clone,
+            window,
+            lineage,
+            asker,
+        })
     }
 
     fn mine(&self, source: &Row, redo: bool, no_links: bool, outcome: &mut Outcome) -> Result<()> {
@@ -128,12 +142,13 @@ impl<'a> Site<'a> {
         let fixes = commits::classify(self, commits, &mut funnel)?;
         let candidates = extraction::extract(self, &fixes, &mut funnel)?;
         let anchored = anchoring::anchor(self, candidates, &mut funnel)?;
-        let present = presence::check(self, anchored, &mut funnel)?;
+        let present = presence::check(self, anchored, &mut funnel, outcome)?;
         let reported = write_up::write_up(self, present, &mut funnel)?;
         // Which of two duplicates stays depends on all the others.
         let bugs = if funnel.is_settled() { dedup::deduplicate(self, reported, &mut funnel)? } else { Vec::new() };
 
-        if self.stage.request.accept_failures { &mut outcome.warnings } else { &mut outcome.left }.extend(funnel.failures());
+        if self.stage.request.accept_failures { &mut outcome.warnings } else { &mut outcome.left }
+            .extend(funnel.failures());
         if !funnel.is_settled() || self.stage.job.is_cancelled() {
             outcome.left.push(format!("Not finished: {}{}.", self.name, funnel.waiting()));
             return Ok(());

@@ -1,7 +1,7 @@
 //! Step 4: whether the snapshot really has the bug. A candidate is dropped only on a ground that is cited.
 
 use anyhow::Result;
-use probe_repo::{History, Verdict as Signal};
+use probe_repo::{History, Method, Verdict as Signal};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -10,7 +10,9 @@ use super::citations::{Ancestry, Check, Citation, Claims, DropGround, Evidence, 
 use super::funnel::{Entry, Funnel};
 use super::tools::HistoryTools;
 use super::{Candidate, Site, anchoring};
+use crate::Outcome;
 use crate::ask::{Asker, Question};
+use crate::audit::Subject;
 use crate::levels::Confidence;
 
 const REQUIRED: [Check; 6] = [
@@ -69,12 +71,15 @@ pub(super) fn check<'a>(
     site: &Site,
     mut candidates: Vec<Candidate<'a>>,
     funnel: &mut Funnel,
+    outcome: &mut Outcome,
 ) -> Result<Vec<Candidate<'a>>> {
     let Some(asker) = site.asker else {
         candidates.retain(|candidate| {
             let (entry, szz) = (Entry::of_candidate("presence", candidate), candidate.szz.as_ref());
-            let (is_later, reason) =
-                (szz.is_some_and(|szz| szz.verdict == Signal::After), szz.map(ToString::to_string));
+            // Like blame, SZZ takes moved or rewrapped code for new, which anchoring has found in the snapshot.
+            let is_moved = candidate.anchors.iter().any(|anchor| anchor.method == Method::Content);
+            let is_later = szz.is_some_and(|szz| szz.verdict == Signal::After) && !is_moved;
+            let reason = szz.map(ToString::to_string);
             let note = if is_later { Funnel::drop } else { Funnel::keep };
             note(funnel, entry, if is_later { "written-later" } else { "szz" }, &reason.unwrap_or_default());
             !is_later
@@ -82,14 +87,20 @@ pub(super) fn check<'a>(
         return Ok(candidates);
     };
 
-    let tools = HistoryTools(History::new(&site.clone, &site.window.snapshot.id, true)?);
-    let answers = asker.each(&site.activity("checking presence"), &candidates, |candidate| {
+    let (history, runnable) = (
+        History::new(&site.clone, &site.window.snapshot.id, true)?,
+        Subject::if_runnable(site.stage, site.name, outcome)?,
+    );
+    let at_once = if runnable.is_some() { site.stage.settings.agents_at_once } else { usize::MAX };
+    let answers = asker.each_within(at_once, &site.activity("checking presence"), &candidates, |candidate| {
+        let tools = HistoryTools::new(&history, runnable.as_ref(), asker);
         let (fix, commit) = (candidate.fix, candidate.fix.for_prompt());
         let text = |name: &str| commit[name].as_str().unwrap_or_default();
         let upstream = Some([fix.commit.message.as_str(), text("linked")].join("\n"));
         let evidence = Evidence {
             clone: &site.clone,
-            history: &tools.0,
+            history: &history,
+            tools: &tools,
             fix: &fix.commit.id,
             required: &REQUIRED,
             upstream,

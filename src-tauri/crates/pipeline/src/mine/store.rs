@@ -108,7 +108,9 @@ fn replace_bugs(edit: &mut Edit, repo: &str, new: Vec<Row>, redo: bool, outcome:
             listed(&reviewed)
         );
     }
-    outcome.warnings.extend((!reviewed.is_empty()).then(|| format!("a person's rulings went with the bugs {}", listed(&reviewed))));
+    outcome
+        .warnings
+        .extend((!reviewed.is_empty()).then(|| format!("a person's rulings went with the bugs {}", listed(&reviewed))));
     let mut has_new = false;
     for row in new {
         if edit.update(

@@ -1,15 +1,33 @@
-//! The read-only history tools of the presence check and of the auditor.
+//! The tools of the presence check and of the auditor: the history to read, and the snapshot to run where it can be.
 
-use probe_agents::{Tool, parse_answer};
+use std::time::Duration;
+
+use probe_agents::{Tool, ToolCall, parse_answer};
 use probe_repo::History;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::ask::Toolbox;
+use crate::ask::{Asker, Toolbox};
+use crate::audit::{Subject, Workspace};
 
 const MOST_STEPS: usize = 30;
 
-pub(super) struct HistoryTools(pub History);
+const TIME_LIMIT: Duration = Duration::from_secs(3600);
+
+pub(super) struct HistoryTools<'a> {
+    history: &'a History,
+    workspace: Option<Workspace<'a>>,
+}
+
+impl<'a> HistoryTools<'a> {
+    pub fn new(history: &'a History, runnable: Option<&'a Subject>, asker: &'a Asker<'a>) -> Self {
+        Self { history, workspace: runnable.map(|subject| Workspace::new(subject, asker, TIME_LIMIT)) }
+    }
+
+    pub fn printed(&self) -> String {
+        self.workspace.as_ref().map(Workspace::printed).unwrap_or_default()
+    }
+}
 
 #[derive(Deserialize, JsonSchema)]
 struct ShowFile {
@@ -62,9 +80,9 @@ struct Ancestry {
     commit: String,
 }
 
-impl Toolbox for HistoryTools {
+impl Toolbox for HistoryTools<'_> {
     fn tools(&self) -> Vec<Tool> {
-        vec![
+        let mut tools = vec![
             Tool::of::<ShowFile>("show_file", "Numbered lines of a file at a revision."),
             Tool::of::<ShowCommit>("show_commit", "A commit's changed files, and its diff against its first parent."),
             Tool::of::<Place>("list", "What a folder holds at a revision."),
@@ -72,11 +90,16 @@ impl Toolbox for HistoryTools {
             Tool::of::<Pickaxe>("pickaxe", "The commits that add or remove a text, newest first, like git log -S."),
             Tool::of::<Place>("log", "The commits up to a revision that change a file or folder, newest first."),
             Tool::of::<Ancestry>("ancestry", "ANCESTOR if the snapshot contains the commit, and NOT-ANCESTOR if not."),
-        ]
+        ];
+        tools.extend(self.workspace.iter().flat_map(Workspace::tools).filter(|tool| tool.name == "shell"));
+        tools
     }
 
     fn call(&self, name: &str, arguments: &str) -> Result<String, String> {
-        let history = &self.0;
+        if let (Some(workspace), "shell") = (&self.workspace, name) {
+            return workspace.call(name, arguments);
+        }
+        let history = self.history;
         let result = match name {
             "show_file" => {
                 let ShowFile { revision, path, first_line, last_line } = parse_answer(arguments)?;
@@ -106,6 +129,14 @@ impl Toolbox for HistoryTools {
             _ => return Err(format!("There is no tool {name:?}.")),
         };
         result.map_err(|error| error.to_string())
+    }
+
+    fn recall(&self, call: &ToolCall, result: &str) {
+        self.workspace.iter().for_each(|workspace| workspace.recall(call, result));
+    }
+
+    fn is_out_of_time(&self) -> bool {
+        self.workspace.as_ref().is_some_and(Workspace::is_out_of_time)
     }
 
     fn most_steps(&self) -> usize {

@@ -2,8 +2,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use probe_formats::findings::{self, Findings, Options};
-use probe_model::display::counted;
 use probe_model::UsageError;
+use probe_model::display::counted;
 use serde::Deserialize;
 use serde_json::json;
 use ts_rs::TS;

@@ -121,7 +121,9 @@ fn copy_runs(edit: &mut Edit, other: &Study, outcome: &mut Outcome) -> Result<()
                 known.push(format!("{their_id} on {repo}"));
                 continue;
             }
-            for table in ["coverage", "checkpoints", "rejects", "filters"] {
+            // Passes that were begun here, and made nothing yet, give way to the finished ones.
+            edit.delete("audits", &ours)?;
+            for table in ["coverage", "checkpoints", "rejects", "filters", "audits"] {
                 for mut row in other.rows(table, &theirs)? {
                     row["run_id"] = run_id.as_str().into();
                     edit.insert(table, row)?;

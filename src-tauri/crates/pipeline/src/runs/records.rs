@@ -23,7 +23,8 @@ pub(crate) struct RunName<'a> {
 impl<'a> RunName<'a> {
     /// A row of `runs`, as it would be under the name `config`.
     pub(super) fn of(run: &'a Row, config: &'a str) -> Self {
-        let [model, effort, harness] = ["model", "effort", "harness"].map(|column| run.get(column).and_then(|cell| cell.as_str()));
+        let [model, effort, harness] =
+            ["model", "effort", "harness"].map(|column| run.get(column).and_then(|cell| cell.as_str()));
         Self { config, on_fixed_tree: run.text("tree") == "fixed", model, effort, harness }
     }
 
@@ -33,7 +34,10 @@ impl<'a> RunName<'a> {
         for (column, given) in [("model", self.model), ("effort", self.effort), ("harness", self.harness)] {
             let known = repeats.iter().map(|run| run.text(column)).find(|known| !known.is_empty());
             if let Some((known, given)) = known.zip(given).filter(|(known, given)| !known.eq_ignore_ascii_case(given)) {
-                bail!(UsageError(format!("the {column} of {} is {known:?}, not {given:?}; name another configuration", self.config)));
+                bail!(UsageError(format!(
+                    "the {column} of {} is {known:?}, not {given:?}; name another configuration",
+                    self.config
+                )));
             }
             details.insert(column.to_owned(), known.or(given).into());
         }
@@ -85,10 +89,19 @@ pub(crate) fn insert_findings(edit: &mut Edit, run_id: &str, repo: &str, rows: V
 }
 
 /// `source` is the file or the pass that they are from.
-pub(crate) fn insert_rejects(edit: &mut Edit, run_id: &str, repo: &str, source: &str, rejects: &[Reject]) -> Result<()> {
+pub(crate) fn insert_rejects(
+    edit: &mut Edit,
+    run_id: &str,
+    repo: &str,
+    source: &str,
+    rejects: &[Reject],
+) -> Result<()> {
     for Reject { place, reason, text } in rejects {
         let place = format!("{source}, {place}");
-        edit.insert("rejects", json!({ "run_id": run_id, "repo": repo, "place": place, "reason": reason, "record": text }))?;
+        edit.insert(
+            "rejects",
+            json!({ "run_id": run_id, "repo": repo, "place": place, "reason": reason, "record": text }),
+        )?;
     }
     Ok(())
 }

@@ -63,7 +63,9 @@ pub(crate) fn calibrate(stage: &Stage, labels: &Path, repeats: u32, outcome: &mu
     for (unit, pairs) in units.iter().zip(pairs) {
         let places: Vec<(usize, usize)> = pairs.iter().map(|&(finding, bug, _)| (finding, bug)).collect();
         let signals = filter.signals(&records(&unit.findings), &records(unit.bugs.iter()), &places)?;
-        let is_scored = coverage.iter().any(|covered| covered.flag("scored") && unit.chosen().iter().all(|(cell, value)| covered.text(cell) == *value));
+        let is_scored = coverage.iter().any(|covered| {
+            covered.flag("scored") && unit.chosen().iter().all(|(cell, value)| covered.text(cell) == *value)
+        });
         labelled.extend(pairs.into_iter().zip(signals).map(|((finding, bug, is_match), signals)| Labelled {
             finding: &unit.findings[finding],
             bug: &unit.bugs[bug],
@@ -100,7 +102,10 @@ pub(crate) fn calibrate(stage: &Stage, labels: &Path, repeats: u32, outcome: &mu
         stored.iter().map(|row| ((row.text("finding_id"), row.text("bug_id")), row.text("verdict"))).collect();
     let stored = score("stored verdicts", &labelled, |_, pair| {
         // The score counts a pair that never reached the judge as no match.
-        let verdict = stored.get(&(pair.finding.id.as_str(), pair.bug.id.as_str())).copied().or(pair.is_scored.then_some("no_match"))?;
+        let verdict = stored
+            .get(&(pair.finding.id.as_str(), pair.bug.id.as_str()))
+            .copied()
+            .or(pair.is_scored.then_some("no_match"))?;
         (verdict != "failed").then_some(verdict == "match")
     });
     scores.extend((stored.decided > 0).then_some(stored));

@@ -186,7 +186,8 @@ fn batches<'r>(stage: &Stage, asker: &Asker, records: &'r [Record]) -> Result<Ve
     let mut free: HashMap<&str, &Record> = records.iter().map(|record| (record.id(), record)).collect();
     let query = RequestQuery { stage: Some("classify".to_owned()), ..RequestQuery::default() };
     let (earlier, mut batches) = (stage.writer.read().requests(&query, 0, u32::MAX)?, Vec::new());
-    for request in earlier.iter().rev().filter(|request| asker.model().is_some_and(|model| model.name == request.model)) {
+    for request in earlier.iter().rev().filter(|request| asker.model().is_some_and(|model| model.name == request.model))
+    {
         let ids = request.about.as_deref().unwrap_or_default().split(BETWEEN_IDS);
         if ids.clone().all(|id| free.contains_key(id)) {
             batches.push(ids.filter_map(|id| free.remove(id)).collect());

@@ -7,8 +7,8 @@ use probe_model::Row;
 use probe_model::display::{count, counted, listed};
 use serde_json::{Value, json};
 
-use super::{can_stand, describe_failures};
 use super::pairing::{Unit, filter_and_store};
+use super::{can_stand, describe_failures};
 use crate::Outcome;
 use crate::ask::Asked;
 use crate::cells::Cells;
@@ -96,7 +96,6 @@ pub(crate) fn score(stage: &Stage, no_filter: bool, rescore: bool, outcome: &mut
                 }
             }
             if index < due.len() {
-                
                 edit.update("coverage", &unit.chosen(), json!({ "scored": stands }))?;
                 unscored.extend((!stands).then_some(unit));
             }
@@ -116,7 +115,8 @@ pub(crate) fn score(stage: &Stage, no_filter: bool, rescore: bool, outcome: &mut
     if stage.request.accept_failures { &mut outcome.warnings } else { &mut outcome.left }.extend(failures);
     if !unscored.is_empty() {
         let names = unscored.iter().map(|unit| format!("{} on {}", unit.run_id, unit.repo));
-        let hint = if rulings.iter().any(Asked::is_pending) { "" } else { " --accept-failures scores them as they are." };
+        let hint =
+            if rulings.iter().any(Asked::is_pending) { "" } else { " --accept-failures scores them as they are." };
         outcome.left.push(format!("Not finished: {}.{hint}", listed(names)));
     }
     Ok(())

@@ -1,0 +1,339 @@
+//! The audit stage: every pass of every repeat, and the runs that they make.
+//!
+//! `audits` says how each pass stands while it runs. A repository's findings enter a run once none of its passes
+//! is pending, in the plan's order, so that a resumed run is the same as an undisturbed one.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use probe_formats::findings::Findings;
+use probe_model::UsageError;
+use probe_model::display::{count, counted, listed};
+use probe_store::Edit;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use ts_rs::TS;
+
+use super::finder::{BUILT_IN, Finder};
+use super::harness::{Harness, Task};
+use super::subject::Subject;
+use super::{documents, passes};
+use crate::ask::{Asked, Asker, Failure, Question, Receipt};
+use crate::cells::Cells;
+use crate::runs::{self, RunName, check_name};
+use crate::stage::Stage;
+use crate::stages::describe_failures;
+use crate::{Outcome, clones};
+
+/// For a dry run: the replies in a pass, and the tokens that tools add to its prompt.
+const LIKELY_STEPS: f64 = 6.0;
+const LIKELY_TOOL_TOKENS: u64 = 12_000;
+
+/// A configuration, and how often to run it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct Audit {
+    /// Where empty, it is made from the model, the finder and the harness.
+    pub config: Option<String>,
+    /// `built-in`, a vendor's program or a finder of the settings.
+    pub finder: Option<String>,
+    /// Where empty: `vanilla` for a command, and otherwise `full`.
+    pub harness: Option<Harness>,
+    pub repeats: u32,
+    /// Give the built-in agent no shell, although there is an environment.
+    pub read_only: bool,
+    pub pass_minutes: f64,
+}
+
+impl Default for Audit {
+    fn default() -> Self {
+        Self { config: None, finder: None, harness: None, repeats: 1, read_only: false, pass_minutes: 180.0 }
+    }
+}
+
+/// One repeat on one repository, with the passes whose findings it does not have yet.
+struct Unit<'a> {
+    run_id: String,
+    repeat: u32,
+    subject: &'a Subject,
+    passes: usize,
+    due: Vec<&'a Task>,
+}
+
+pub(crate) fn audit(
+    stage: &Stage,
+    audit: &Audit,
+    command: Option<&str>,
+    context_model: Option<&str>,
+    outcome: &mut Outcome,
+) -> Result<()> {
+    let asking = &stage.request.asking;
+    let time_limit = Duration::try_from_secs_f64(audit.pass_minutes * 60.0)
+        .ok()
+        .filter(|limit| !limit.is_zero() && limit.as_secs() < 1 << 24);
+    let Some(time_limit) = time_limit.filter(|_| (1..=1000).contains(&audit.repeats)) else {
+        bail!(UsageError(
+            "an audit needs from 1 to 1,000 repeats, and a time limit above 0 and below half a year".to_owned()
+        ));
+    };
+    let finder = Finder::new(audit.finder.as_deref(), command, asking, stage.settings)?;
+    let is_built_in = matches!(finder, Finder::BuiltIn);
+    if !is_built_in && (audit.read_only || asking.batch_out.is_some() || !asking.batch_in.is_empty()) {
+        bail!(UsageError("only the built-in agent works without a container, or through batch files".to_owned()));
+    }
+    let harness =
+        audit.harness.unwrap_or(if matches!(finder, Finder::Command(..)) { Harness::Vanilla } else { Harness::Full });
+    let config = audit.config.clone().unwrap_or_else(|| usual_name(asking.model.as_deref(), &finder, harness));
+    check_name(&config, "configuration")?;
+    if stage.repos.is_empty() {
+        bail!("there is no repository to audit; add one with `probe add-repo`");
+    }
+
+    let (mut subjects, mut plans) = (Vec::new(), Vec::new());
+    for repo in &stage.repos {
+        let mut prepare = || -> Result<_> {
+            let subject = Subject::for_stage(stage, repo, audit.read_only, outcome)?;
+            check_setting(stage, &subject, &config, &finder)?;
+            let plan = if harness == Harness::Vanilla {
+                Vec::new()
+            } else {
+                passes::ensure(stage.writer, &subject, stage.job, outcome)?
+            };
+            Ok((subject, plan))
+        };
+        match prepare() {
+            Ok((subject, plan)) => {
+                subjects.push(subject);
+                plans.push(plan);
+            }
+            Err(error) => outcome.left.push(format!("Cannot audit {}: {error:#}.", repo.text("repo"))),
+        }
+    }
+    let contexts = match context_model.or(asking.model.as_deref()) {
+        _ if harness != Harness::Full => vec![Some(String::new()); subjects.len()],
+        Some(model) => {
+            documents::ensure(stage, stage.asker_of(Some(model)), &subjects, documents::FOR_FINDERS, outcome)?
+        }
+        None => {
+            let stored: Vec<_> = subjects
+                .iter()
+                .map(|subject| documents::stored(stage, subject, documents::FOR_FINDERS))
+                .collect::<Result<_>>()?;
+            if stored.contains(&None) {
+                bail!(UsageError(
+                    "the full harness needs a context document; name its writer with --context-model".to_owned()
+                ));
+            }
+            stored
+        }
+    };
+    let ready = subjects.iter().zip(&plans).zip(&contexts).filter_map(|((subject, plan), context)| {
+        context.as_ref().map(|context| Ok((subject, harness.tasks(subject, plan, context)?)))
+    });
+    let ready: Vec<(&Subject, Vec<Task>)> = ready.collect::<Result<_>>()?;
+
+    let asker = stage.asker_of(asking.model.as_deref());
+    let (model, effort) =
+        (asker.model().map(|model| model.id.as_str()), asker.model().and_then(|model| model.effort.as_deref()));
+    let name = RunName { config: &config, on_fixed_tree: false, model, effort, harness: Some(harness.name()) };
+    let units = stage.writer.edit(|edit| units(edit, &name, audit.repeats, &ready))?;
+
+    let work: Vec<(&Unit, &Task)> =
+        units.iter().flat_map(|unit| unit.due.iter().map(move |&task| (unit, task))).collect();
+    let results = asker.each_within(stage.settings.agents_at_once, "Auditing", &work, |&(unit, task)| {
+        let question = Question::new(
+            harness.prompt(),
+            format!("{} on {}, pass {}", unit.run_id, unit.subject.name, task.pass),
+            task.values.clone(),
+        );
+        let question =
+            Question { repeat: unit.repeat, setting: unit.subject.setting(), likely_output_tokens: 2500, ..question };
+        run_pass(stage, asker, &finder, unit, task, question, time_limit)
+    })?;
+
+    let (mut rest, mut unfinished) = (results.as_slice(), Vec::new());
+    for unit in &units {
+        let results = rest.split_off(..unit.due.len()).expect("each pass has its result");
+        let is_stored = !results.iter().any(Asked::is_pending)
+            && stage.writer.edit(|edit| store(edit, unit, &finder, results, outcome))?;
+        unfinished.extend((!is_stored).then(|| format!("{} on {}", unit.run_id, unit.subject.name)));
+    }
+    let found: Vec<&Findings> = results.iter().filter_map(Asked::answer).collect();
+    let (findings, rejects) =
+        found.iter().fold((0, 0), |sum, found| (sum.0 + found.rows.len(), sum.1 + found.rejects.len()));
+    outcome.done.push(match work.len() {
+        0 => format!("{config} has no pass left to run."),
+        passes => format!(
+            "{config}: finished {} of {}, with {}.",
+            count(found.len()),
+            counted(passes, "pass"),
+            counted(findings, "finding")
+        ),
+    });
+    outcome
+        .warnings
+        .extend((rejects > 0).then(|| format!("set {} aside in the table rejects", counted(rejects, "record"))));
+    outcome.left.extend(describe_failures(results.iter().filter_map(Asked::failure), "pass"));
+    outcome.left.extend((!unfinished.is_empty()).then(|| format!("Not finished: {}.", listed(unfinished))));
+    Ok(())
+}
+
+fn usual_name(model: Option<&str>, finder: &Finder, harness: Harness) -> String {
+    let is_usual = harness == if matches!(finder, Finder::Command(..)) { Harness::Vanilla } else { Harness::Full };
+    let parts = [model, Some(finder.name()).filter(|name| *name != BUILT_IN), (!is_usual).then(|| harness.name())];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+/// The repeats and the passes of a configuration have to be made in one way.
+fn check_setting(stage: &Stage, subject: &Subject, config: &str, finder: &Finder) -> Result<()> {
+    if subject.sandbox.is_none() && !matches!(finder, Finder::BuiltIn) {
+        bail!("{} runs in a container, and so needs an environment", finder.name());
+    }
+    let study = stage.writer.read();
+    for run in study.rows("runs", &[("config", config)])? {
+        let chosen = [("run_id", run.text("run_id")), ("repo", subject.name.as_str())];
+        let earlier = study.rows("audits", &chosen)?;
+        if earlier.is_empty() && study.count("coverage", &chosen)? > 0 {
+            bail!("the run {} was added from elsewhere; name another configuration", run.text("run_id"));
+        }
+        let is_other =
+            |pass: &&probe_model::Row| (pass.text("finder"), pass.text("tools")) != (finder.name(), subject.tools());
+        if let Some(other) = earlier.iter().filter(|pass| pass.text("state") == "done").find(is_other) {
+            let (finder, tools) = (other.text("finder"), other.text("tools"));
+            bail!(
+                "{config} began with the finder {finder} and the tools {tools:?}; go on so, or name another configuration"
+            );
+        }
+    }
+    Ok(())
+}
+
+fn units<'a>(
+    edit: &mut Edit,
+    name: &RunName,
+    repeats: u32,
+    ready: &'a [(&'a Subject, Vec<Task>)],
+) -> Result<Vec<Unit<'a>>> {
+    let mut units = Vec::new();
+    for repeat in (1..=repeats).filter(|_| !ready.is_empty()) {
+        let run_id = runs::find_or_make_run(edit, name, repeat)?;
+        for (subject, tasks) in ready {
+            let earlier = edit.rows("audits", &[("run_id", &run_id), ("repo", &subject.name)])?;
+            let is_stored = |task: &&Task| {
+                earlier.iter().any(|pass| pass.count("pass") == task.pass && pass.contains_key("findings"))
+            };
+            let due: Vec<&Task> = tasks.iter().filter(|task| !is_stored(task)).collect();
+            for task in due.iter().filter(|task| !earlier.iter().any(|pass| pass.count("pass") == task.pass)) {
+                edit.insert(
+                    "audits",
+                    json!({ "run_id": run_id, "repo": subject.name, "pass": task.pass, "state": "waiting" }),
+                )?;
+            }
+            units.extend((!due.is_empty()).then(|| Unit {
+                run_id: run_id.clone(),
+                repeat,
+                subject,
+                passes: tasks.len(),
+                due,
+            }));
+        }
+    }
+    Ok(units)
+}
+
+impl Unit<'_> {
+    fn pass<'p>(&'p self, number: &'p str) -> [(&'static str, &'p str); 3] {
+        [("run_id", &self.run_id), ("repo", &self.subject.name), ("pass", number)]
+    }
+
+    fn note(&self, edit: &mut Edit, task: &Task, cells: serde_json::Value) -> probe_store::Result<()> {
+        edit.upsert("audits", &self.pass(&task.pass.to_string()), cells)
+    }
+}
+
+fn run_pass(
+    stage: &Stage,
+    asker: &Asker,
+    finder: &Finder,
+    unit: &Unit,
+    task: &Task,
+    question: Question,
+    time_limit: Duration,
+) -> Result<Asked<Findings>> {
+    if asker.job.is_cancelled() {
+        return Ok(asker.put_off());
+    }
+    // Going on with it unasked would give this pass more time than the others had.
+    let earlier = stage.writer.read().row("audits", &unit.pass(&task.pass.to_string()))?;
+    if earlier.is_some_and(|pass| pass.text("state") == "timed_out") && !stage.request.asking.retry_failed {
+        return Ok(Asked::Failed(Failure::timeout(Receipt::default())));
+    }
+    let running = json!({ "state": "running", "finder": finder.name(), "tools": unit.subject.tools() });
+    stage.writer.edit(|edit| unit.note(edit, task, running))?;
+    let prompt_tokens = question.values.to_string().len() as u64 * 2 / 7;
+    let asked = finder.find(asker, unit.subject, question, time_limit)?;
+    let (state, receipt, fault) = match &asked {
+        Asked::Answered(_, receipt) => ("done", Some(receipt), None),
+        Asked::Failed(failure) => {
+            (if failure.is_timeout() { "timed_out" } else { "failed" }, Some(&failure.receipt), Some(&failure.cause))
+        }
+        Asked::Pending => {
+            asker.foresee(LIKELY_STEPS - 1.0, prompt_tokens + LIKELY_TOOL_TOKENS, 600);
+            ("waiting", None, None)
+        }
+    };
+    stage.writer.edit(|edit| {
+        let cost = receipt.map(|receipt| edit.dialogue_cost(&receipt.first_id)).transpose()?.flatten();
+        let request_id = receipt.map(|receipt| &receipt.request_id);
+        unit.note(edit, task, json!({ "state": state, "request_id": request_id, "cost_usd": cost, "fault": fault }))
+    })?;
+    Ok(asked)
+}
+
+/// Returns whether the run covers the repository now. With every pass failed it does not: that is no audit that found nothing.
+fn store(
+    edit: &mut Edit,
+    unit: &Unit,
+    finder: &Finder,
+    results: &[Asked<Findings>],
+    outcome: &mut Outcome,
+) -> Result<bool> {
+    let (subject, failed) = (unit.subject, results.iter().filter_map(Asked::failure).count());
+    let chosen = [("run_id", unit.run_id.as_str()), ("repo", subject.name.as_str())];
+    if failed == unit.passes {
+        return Ok(false);
+    }
+    let mut has_new = edit.count("coverage", &chosen)? == 0;
+    for (task, asked) in unit.due.iter().zip(results) {
+        let Asked::Answered(found, receipt) = asked else { continue };
+        let mut rows = found.rows.clone();
+        for row in &mut rows {
+            row.extend(
+                clones::missing_snippet(&subject.snapshot, row)?.map(|code| ("code_snippet".to_owned(), code.into())),
+            );
+            row.extend(
+                [
+                    ("pass", json!(task.pass)),
+                    ("prompt", json!(receipt.prompt)),
+                    ("request_id", json!(receipt.request_id)),
+                ]
+                .map(|(name, cell)| (name.to_owned(), cell)),
+            );
+        }
+        has_new |= !rows.is_empty();
+        unit.note(edit, task, json!({ "findings": rows.len() }))?;
+        runs::insert_findings(edit, &unit.run_id, &subject.name, rows)?;
+        runs::insert_rejects(edit, &unit.run_id, &subject.name, &format!("pass {}", task.pass), &found.rejects)?;
+    }
+    let cost: Option<f64> = edit.rows("audits", &chosen)?.iter().map(|pass| pass.amount("cost_usd")).sum();
+    let image = subject.sandbox.as_ref().map(|sandbox| &sandbox.image);
+    let mut cells = json!({ "passes": unit.passes, "passes_failed": failed, "cost_usd": cost, "finder": finder.name(), "tools": subject.tools(), "image": image });
+    if has_new {
+        (cells["scored"], cells["merged"]) = (false.into(), false.into());
+        edit.delete("filters", &chosen)?;
+        edit.delete("candidates", &chosen)?;
+    }
+    edit.upsert("coverage", &chosen, cells)?;
+    outcome.warnings.extend(runs::total_cost(edit, &unit.run_id)?);
+    Ok(true)
+}
