@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::model_server::{COST_OF_A_REPLY, Model, SETTINGS, Say, Seen, answer, fair_judge, tags};
+use crate::model_server::{COST_OF_A_REPLY, Model, SETTINGS, Say, Seen, answer, fair_judge, overloaded, tags};
 use crate::scripted_repo::history;
 use crate::support::{Desk, assert_says, words};
 
@@ -152,6 +152,65 @@ pub fn planted_vote(seen: &Seen) -> u8 {
 }
 
 #[test]
+fn an_outage_stores_no_run_and_a_conversation_that_overflows_still_ends() {
+    let too_long = json!({"error": {"code": "context_length_exceeded", "message": "Too long."}});
+    let patchy = Model::new(move |seen| match seen.later.len() {
+        _ if is_audit(seen) && !seen.request.contains("pkg/box.py") => overloaded(503),
+        1 => Say::Fail(400, too_long.clone()),
+        _ => auditor(seen),
+    });
+    let desk = prepared(&patchy);
+    assert_says(&desk.fails(1, &words("audit s.probe --model m")), &["finished 1 of 2 passes", "Not finished"]);
+    assert!(desk.stored("coverage").0.is_empty());
+    assert!(patchy.take().iter().any(|seen| seen.later.concat().contains("grew too long")));
+    desk.run(&words("audit s.probe --model m --accept-failures"));
+    desk.stored("coverage").has(json!({}), json!({"passes_failed": 1, "cost_usd": 2.0 * COST_OF_A_REPLY}));
+}
+
+#[test]
+fn a_configuration_is_one_way_of_auditing_and_no_two_are_the_same() {
+    let model = Model::new(auditor);
+    let desk = prepared(&model);
+    desk.ok(&words("audit s.probe --model m --config A"));
+    assert_says(&desk.fails(1, &words("audit s.probe --model m --config B")), &["A is this very audit"]);
+    desk.write("mine/audit.md", "Audit the files.\n=== request ===\n{{ files }}");
+    desk.replace(SETTINGS, "retries", "prompts = '~/../mine'\nretries");
+    assert_says(&desk.fails(1, &words("audit s.probe --model m --config A --repeats 2")), &["its prompt differ now"]);
+    desk.ok(&words("audit s.probe --model m --config B"));
+    assert_eq!(desk.stored("coverage").column("run_id"), ["a-r1", "b-r1"]);
+}
+
+#[test]
+fn a_second_tier_can_be_added_later() {
+    let model = Model::new(|seen| match seen.system.starts_with("A tool has") {
+        true => answer(verdict(planted_vote(seen) == b'y', None)),
+        false => auditor(seen),
+    });
+    let desk = prepared(&model);
+    with_judges(&desk, &["yy--", "ynnn"]);
+    assert_says(&desk.ok(&words("validate s.probe --tier1 a,b")), &["1 confirmed, 0 rejected and 1 inconclusive"]);
+    model.take();
+    desk.ok(&words("validate s.probe --tier1 a,b --tier2 c,d"));
+    assert_eq!(model.take().len(), 2);
+    desk.table("validity", &[]).has(json!({}), json!({"confirmed": 1, "rejected": 1, "abstained": 0}));
+}
+
+#[test]
+fn replies_with_no_count_of_their_tokens_use_up_a_plans_budget_at_their_worst() {
+    let call = json!({"id": "c", "type": "function", "function": {"name": "list", "arguments": "{\"folder\": \".\"}"}});
+    let uncounted =
+        json!({"choices": [{"message": {"role": "assistant", "tool_calls": [call]}, "finish_reason": "stop"}]});
+    let model = Model::new(move |_| Say::Fail(200, uncounted.clone()));
+    let desk = prepared(&model);
+    desk.write("plan.toml", "budget_usd = 0.04\n[[audits]]\nmodel = 'm'\nharness = 'vanilla'\n");
+    desk.ok(&words("run s.probe --save plan.toml"));
+    desk.fails(1, &words("run s.probe"));
+    assert!(!model.take().is_empty());
+    assert_says(&desk.fails(1, &words("run s.probe")), &["has no room"]);
+    assert!(model.take().is_empty());
+}
+
+#[test]
 fn a_judges_fields_have_to_agree_with_its_verdict() {
     for (change, complaint) in [
         (("rejection_reason", json!("unreachable")), "null when confirmed"),
@@ -205,6 +264,14 @@ fn the_sample_is_seeded_and_in_proportion_and_a_larger_one_extends_it() {
     let of_big = |judged: &[String]| judged.iter().filter(|tag| tag.starts_with("o/big")).count();
     assert_eq!([first.len(), of_big(&first), more.len(), of_big(&more)], [8, 6, 4, 3]);
     assert_ne!(judged("other.probe --sample 8 --seed 1"), first);
+
+    judged("s.probe --sample 4");
+    assert_eq!(desk.stored("verdicts").0.len(), 2 * 12);
+    judged("s.probe --sample 20 --seed 1 --repo o/pkg");
+    judged("s.probe --sample 20 --seed 1");
+    let (verdicts, findings) = (desk.stored("verdicts"), desk.stored("findings"));
+    let repos = verdicts.0.iter().map(|vote| &findings.row(json!({"finding_id": vote["finding_id"]}))["repo"]);
+    assert_eq!((verdicts.0.len(), repos.filter(|repo| *repo == "o/pkg").count()), (2 * 20, 2 * 5));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //!
 //! The plan holds only names. What they stand for comes from the settings of whoever runs it.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
@@ -120,6 +121,16 @@ pub fn load(study: &Path) -> Result<Option<Agenda>> {
 pub fn save(study: &Path, agenda: &Agenda) -> Result<()> {
     if agenda.budget_usd.is_some_and(|usd| !(usd.is_finite() && usd >= 0.0)) || agenda.merge && agenda.judge.is_none() {
         bail!(UsageError("a plan's budget cannot be below 0, and merging needs a judge".to_owned()));
+    }
+    let name = |planned: &PlannedAudit| match &planned.audit {
+        Audit { config: Some(config), .. } => json!(config),
+        Audit { finder, harness, .. } => json!([planned.model, finder, harness]),
+    };
+    if agenda.audits.iter().map(|planned| name(planned).to_string()).collect::<HashSet<_>>().len() < agenda.audits.len()
+    {
+        bail!(UsageError(
+            "two of the plan's audits would be one configuration; give each a name as `config`".to_owned()
+        ));
     }
     let plan = serde_json::to_string(agenda)?;
     Ok(open(study)?.edit(|edit| edit.upsert("agenda", &[("name", "saved")], json!({ "plan": plan })))?)

@@ -61,6 +61,10 @@ impl Prompts {
         Ok(Self { templates, hashes })
     }
 
+    pub fn hash(&self, name: &str) -> &str {
+        &self.hashes[name]
+    }
+
     pub fn render(&self, name: &str, values: &Value) -> Result<Rendered> {
         let part = |part: &str| {
             let text = self.templates.get_template(&format!("{name}.md {part}")).and_then(|one| one.render(values));

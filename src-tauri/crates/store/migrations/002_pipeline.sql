@@ -203,6 +203,8 @@ CREATE TABLE audits (
     state TEXT NOT NULL CHECK (state IN ('waiting', 'running', 'done', 'failed', 'timed_out')),
     finder TEXT,
     tools TEXT,
+    method TEXT,
+    image TEXT,
     findings INTEGER,
     cost_usd REAL,
     request_id TEXT,
@@ -254,6 +256,7 @@ CREATE TABLE attempts (
     output_tokens INTEGER,
     reasoning_tokens INTEGER,
     cost_usd REAL,
+    feared_usd REAL,
     line_hash TEXT
 ) STRICT;
 

@@ -81,15 +81,17 @@ impl Study {
         })
     }
 
-    /// All that is known to have been spent on the study.
+    /// All that has been spent on the study, with what may have been billed unseen at its worst.
     pub fn ledger_cost(&self) -> Result<f64> {
-        Ok(self.connection.query_row("SELECT total(cost_usd) FROM attempts", [], |row| row.get(0))?)
+        Ok(self
+            .connection
+            .query_row("SELECT total(cost_usd) + total(feared_usd) FROM attempts", [], |row| row.get(0))?)
     }
 
     /// The cost of a request and of all that followed from it, or `None` where that of a reply is unknown.
     pub fn dialogue_cost(&self, first_id: &str) -> Result<Option<f64>> {
         let sql = "WITH RECURSIVE dialogue (id) AS (SELECT ? UNION SELECT request_id FROM requests JOIN dialogue ON parent = id)
-                   SELECT iif(total(outcome = 'reply' AND cost_usd IS NULL) = 0, round(sum(cost_usd), 9), NULL)
+                   SELECT iif(sum(outcome = 'reply' AND cost_usd IS NULL) = 0, round(total(cost_usd), 9), NULL)
                    FROM attempts JOIN dialogue ON request_id = id";
         Ok(self.connection.query_row(sql, [first_id], |row| row.get(0))?)
     }

@@ -102,6 +102,9 @@ pub enum AuditCommand {
         /// Give the built-in agent no shell, although there is an environment
         #[arg(long)]
         read_only: bool,
+        /// Count passes whose provider could not be reached as failed, and store the rest
+        #[arg(long)]
+        accept_failures: bool,
         /// The time limit of one pass
         #[arg(long, value_name = "MINUTES", default_value_t = Audit::default().pass_minutes)]
         pass_minutes: f64,
@@ -207,9 +210,14 @@ pub fn run(command: AuditCommand) -> Result<bool> {
             read_only,
             pass_minutes,
             context_model,
+            accept_failures,
         } => {
             let audit = Audit { config, finder, harness: harness.map(Into::into), repeats, read_only, pass_minutes };
-            run_stage(Task::Audit { audit, command, context_model }, stage, RunFlags::default())
+            run_stage(
+                Task::Audit { audit, command, context_model },
+                stage,
+                RunFlags { config: Vec::new(), accept_failures },
+            )
         }
         AuditCommand::Validate { stage, tier1, tier2, sample, seed, config, read_only, context_model } => {
             let task = Task::Validate { panel: Panel { tier1, tier2, sample, seed, read_only }, context_model };

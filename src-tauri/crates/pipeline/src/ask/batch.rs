@@ -11,6 +11,7 @@ use probe_model::display::{counted, listed, shortened};
 use probe_store::{Edit, Staged, Writer};
 use serde_json::Value;
 
+use super::budget::Charge;
 use super::ledger::{self, Request};
 use super::{Asker, Spending};
 use crate::cells::{Cells, hash};
@@ -174,7 +175,14 @@ fn store(edit: &mut Edit, line: &str, settings: &Settings, spending: &mut Spendi
     if !was_read {
         let prices = settings.model(request.text("model")).and_then(|model| model.prices.as_ref());
         let cost = prices.zip(attempt.usage).map(|(prices, usage)| prices.batch_cost(&usage));
-        ledger::add_attempt(edit, id, attempt, cost, Some(&line_hash), spending)?;
+        ledger::add_attempt(
+            edit,
+            id,
+            attempt,
+            Charge { cost_usd: cost, feared_usd: None },
+            Some(&line_hash),
+            spending,
+        )?;
     }
     if has_reply || was_read && !matches!(request.text("state"), "answered" | "invalid") {
         return Ok(Line::Known);

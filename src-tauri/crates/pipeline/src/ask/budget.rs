@@ -20,6 +20,13 @@ struct Account {
     open: usize,
 }
 
+/// What an attempt cost, or where that is unknown, the most that it may have.
+#[derive(Clone, Copy)]
+pub(super) struct Charge {
+    pub cost_usd: Option<f64>,
+    pub feared_usd: Option<f64>,
+}
+
 /// Dropped without [`Reservation::settle`], it counts as spent in full.
 pub(super) struct Reservation<'a> {
     budget: &'a Budget,
@@ -59,13 +66,13 @@ impl Reservation<'_> {
         self.cost = cost;
     }
 
-    /// Returns the attempt's cost, where that is known. What may have been billed with no count of its tokens is taken at its worst.
-    pub fn settle_by(self, attempt: &Attempt, prices: Option<&Prices>) -> Option<f64> {
+    /// What may have been billed with no count of its tokens is taken at its worst.
+    pub fn settle_by(self, attempt: &Attempt, prices: Option<&Prices>) -> Charge {
         let cost = prices.zip(attempt.usage).map(|(prices, usage)| prices.cost(&usage));
         let may_be_billed = attempt.result.as_ref().map_or_else(|failure| failure.may_be_billed, |_| true);
         let feared = if may_be_billed { self.most } else { 0.0 };
         self.settle(cost.unwrap_or(feared));
-        cost
+        Charge { cost_usd: cost, feared_usd: (cost.is_none() && feared > 0.0).then_some(feared) }
     }
 }
 

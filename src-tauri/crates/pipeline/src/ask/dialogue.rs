@@ -15,6 +15,7 @@ use crate::cells::abridged;
 pub(super) const OUT_OF_TIME: &str = "it ran out of time";
 const MOST_CALLS_A_STEP: usize = 16;
 const LONGEST_TOOL_OUTPUT: usize = 16_000;
+const SHORTENED_TOOL_OUTPUT: usize = 1000;
 /// The steps that a model gets to answer in, once it has been told that its tools are gone.
 const GRACE_STEPS: usize = 2;
 
@@ -128,6 +129,7 @@ enum Next<T> {
 struct Used {
     steps: usize,
     repairs: usize,
+    is_shortened: bool,
 }
 
 impl Asker<'_> {
@@ -167,6 +169,14 @@ impl Asker<'_> {
             }
             let (cause, is_lasting, is_news) = match self.deliver(&request, &conversation, again)? {
                 Delivery::Pending => return Ok(Asked::Pending),
+                // The provider took the conversation a step ago, so it has most likely outgrown the model's context.
+                Delivery::Failure { is_lasting: true, .. } if used.steps > 0 && !used.is_shortened => {
+                    let demand = shorten(&mut conversation);
+                    used.steps = used.steps.max(question.toolbox.map_or(0, Toolbox::most_steps));
+                    (request, again, used.is_shortened) = (request.shortened(&demand)?, false, true);
+                    conversation.messages.push(demand);
+                    continue;
+                }
                 Delivery::Failure { cause, is_lasting, is_news } => (cause, is_lasting, is_news),
                 Delivery::Reply(reply) => match self.weigh(&request, &reply, question, &read, &mut used)? {
                     Next::Done(answer) => {
@@ -253,6 +263,17 @@ impl Asker<'_> {
         let demand = format!("That answer cannot be used: {fault}\n\nSend the whole answer again, as one JSON object.");
         Ok(Next::Say(Some(Message::User(demand))))
     }
+}
+
+/// Cuts every tool result short, and returns the message that says so.
+fn shorten(conversation: &mut Conversation) -> Message {
+    for message in &mut conversation.messages {
+        if let Message::ToolResults(results) = message {
+            results.iter_mut().for_each(|result| result.text = abridged(&result.text, SHORTENED_TOOL_OUTPUT));
+        }
+    }
+    let demand = "The conversation grew too long, so the tools' results were cut short. Give your final answer now.";
+    Message::User(demand.to_owned())
 }
 
 /// Providers want a result for every call, also for one that is not made.

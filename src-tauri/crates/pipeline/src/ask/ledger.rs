@@ -9,6 +9,7 @@ use probe_agents::{Attempt, Conversation, Ending, FailureKind, Message, Model, R
 use probe_store::{Edit, Writer};
 use serde_json::{Value, json};
 
+use super::budget::Charge;
 use super::{Asker, Question, Receipt, Spending};
 use crate::cells::{Cells, hash};
 
@@ -62,6 +63,11 @@ impl Request {
     /// The request that an outside program makes of its model after `earlier` others.
     pub fn relayed(self, earlier: usize, message: &Message) -> Result<Self> {
         self.child(earlier.into(), Some(message))
+    }
+
+    /// The same conversation with its tool results cut short, and then this message.
+    pub fn shortened(self, message: &Message) -> Result<Self> {
+        self.child("shortened".into(), Some(message))
     }
 
     fn child(mut self, after: Value, message: Option<&Message>) -> Result<Self> {
@@ -142,7 +148,7 @@ pub(super) fn add_attempt(
     edit: &mut Edit,
     id: &str,
     attempt: &Attempt,
-    cost_usd: Option<f64>,
+    Charge { cost_usd, feared_usd }: Charge,
     line_hash: Option<&str>,
     spending: &mut Spending,
 ) -> Result<()> {
@@ -167,6 +173,7 @@ pub(super) fn add_attempt(
         "output_tokens": tokens(|usage| usage.output),
         "reasoning_tokens": tokens(|usage| usage.reasoning),
         "cost_usd": cost_usd,
+        "feared_usd": feared_usd,
         "line_hash": line_hash,
         "fault": failure.map(|failure| &failure.cause),
     });

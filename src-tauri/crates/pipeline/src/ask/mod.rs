@@ -93,7 +93,7 @@ pub(crate) struct Asker<'a> {
     stage: &'static str,
     model: Model,
     has_model: bool,
-    prompts: Prompts,
+    pub prompts: Prompts,
     route: Route,
     budget: &'a Budget,
     retry_failed: bool,

@@ -70,6 +70,11 @@ impl Finder {
         }
     }
 
+    /// What tells it from any other finder.
+    pub fn identity(&self) -> &str {
+        if let Self::Command(finder, _) = self { &finder.command } else { self.name() }
+    }
+
     pub fn find(
         &self,
         asker: &Asker,
@@ -85,21 +90,20 @@ impl Finder {
                 None => Ok(found),
             }
         };
-        let outside =
-            |identity: &str, run: &dyn Fn(&Errand, &dyn probe_vendors::Meter) -> Result<_, probe_vendors::Error>| {
-                asker.delegate(&question, identity, read, |prompt, meter| {
-                    let container = subject.container(time_limit, asker.job)?;
-                    Ok(run(
-                        &Errand { container: &container, folder: FOLDER, prompt, timeout: time_limit, job: asker.job },
-                        meter,
-                    )?)
-                })
-            };
+        let outside = |run: &dyn Fn(&Errand, &dyn probe_vendors::Meter) -> Result<_, probe_vendors::Error>| {
+            asker.delegate(&question, self.identity(), read, |prompt, meter| {
+                let container = subject.container(time_limit, asker.job)?;
+                Ok(run(
+                    &Errand { container: &container, folder: FOLDER, prompt, timeout: time_limit, job: asker.job },
+                    meter,
+                )?)
+            })
+        };
         match self {
-            Self::Vendor(vendor, relay) => outside(vendor.name(), &|errand, meter| {
+            Self::Vendor(vendor, relay) => outside(&|errand, meter| {
                 run_vendor(*vendor, errand, relay.as_ref().expect("a dry run starts no finder"), meter)
             }),
-            Self::Command(finder, relay) => outside(&finder.command, &|errand, meter| {
+            Self::Command(finder, relay) => outside(&|errand, meter| {
                 run_command(&finder.command, errand, relay.as_ref().map(|relay| (relay, meter)))
             }),
             Self::BuiltIn => {

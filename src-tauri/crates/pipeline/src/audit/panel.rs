@@ -12,13 +12,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ts_rs::TS;
 
-use super::documents;
 use super::subject::Subject;
 use super::verdict::{Decision, Verdict};
 use super::workspace::Workspace;
+use super::{documents, sample};
 use crate::Outcome;
 use crate::ask::{Asked, Asker, Question};
-use crate::cells::{Cells, abridged, hash};
+use crate::cells::{Cells, abridged};
 use crate::report::Report;
 use crate::stage::Stage;
 use crate::stages::describe_failures;
@@ -76,11 +76,20 @@ pub(crate) fn validate(stage: &Stage, panel: &Panel, context_model: Option<&str>
     if panel.tier1.len() < 2 || panel.tier2.len() == 1 || panel.sample == 0 {
         bail!(UsageError("the panel needs a sample, and two or more judges in each of its tiers".to_owned()));
     }
-    let drawn = draw(stage, panel)?;
-    if drawn.is_empty() {
-        outcome.done.push("Every finding of the sample has its verdicts already.".to_owned());
-        return Ok(());
-    }
+    // A model that sits twice gives two opinions, and not one counted twice.
+    let mut seats: HashMap<String, u32> = HashMap::new();
+    let tiers = [&panel.tier1, &panel.tier2].map(|models| {
+        let seat = |model: &String| {
+            let asker = stage.asker_of(Some(model));
+            let seat = *seats.entry(asker.judge()).and_modify(|seat| *seat += 1).or_insert(1);
+            (asker, seat, if seat > 1 { format!("{} #{seat}", asker.judge()) } else { asker.judge() })
+        };
+        models.iter().map(seat).collect::<Vec<_>>()
+    });
+    let judges = tiers.each_ref().map(|tier| tier.iter().map(|(.., judge)| judge.as_str()).collect());
+    let samples = sample::draw(stage, panel, &judges, outcome)?;
+    let drawn: Vec<(&str, Row)> =
+        samples.iter().flat_map(|sample| sample.due.iter().map(|finding| (sample.config, finding.clone()))).collect();
     let mut subjects = Vec::new();
     for repo in stage.repos.iter().filter(|repo| drawn.iter().any(|(_, finding)| finding["repo"] == repo["repo"])) {
         // Leaving a repository out would bias the sample.
@@ -104,15 +113,11 @@ pub(crate) fn validate(stage: &Stage, panel: &Panel, context_model: Option<&str>
     };
     let mut cases: Vec<Case> = drawn.into_iter().map(case).collect();
 
-    let mut seats: HashMap<String, u32> = HashMap::new();
-    for (tier, judges) in [(1, &panel.tier1), (2, &panel.tier2)] {
+    for (tier, judges) in (1..).zip(&tiers) {
         let open: Vec<usize> =
             (0..cases.len()).filter(|&place| !cases[place].is_waiting() && cases[place].decision().is_none()).collect();
         let undecided = cases.iter().filter(|case| case.is_waiting()).count();
-        for asker in judges.iter().map(|model| stage.asker_of(Some(model))) {
-            // A model that sits twice gives two opinions, and not one counted twice.
-            let seat = *seats.entry(asker.judge()).and_modify(|seat| *seat += 1).or_insert(1);
-            let judge = if seat > 1 { format!("{} #{seat}", asker.judge()) } else { asker.judge() };
+        for &(asker, seat, ref judge) in judges {
             asker.foresee(undecided as f64 * LIKELY_SPLIT * LIKELY_STEPS, LIKELY_STEP_TOKENS.0, LIKELY_STEP_TOKENS.1);
             let activity = format!("Tier {tier}: {judge}");
             let votes = asker.each_within(stage.settings.agents_at_once, &activity, &open, |&place| {
@@ -132,55 +137,19 @@ pub(crate) fn validate(stage: &Stage, panel: &Panel, context_model: Option<&str>
         "verdict",
     ));
     cases.retain(|case| !unfinished.contains(&case.config));
-    store(stage, &cases)?;
+    let finished = samples.iter().filter(|sample| !unfinished.contains(&sample.config));
+    store(stage, &cases, finished.flat_map(|sample| &sample.outdated))?;
     let [confirmed, rejected, split] = [Some(Decision::Confirmed), Some(Decision::Rejected), None]
         .map(|decision| count(cases.iter().filter(|case| case.decision() == decision).count()));
     let findings = counted(cases.len(), "finding");
-    outcome.done.push(format!(
-        "The panel ruled on {findings}: {confirmed} confirmed, {rejected} rejected and {split} inconclusive."
-    ));
+    outcome.done.push(match cases.len() {
+        0 => "The panel gave no new verdict.".to_owned(),
+        _ => format!(
+            "The panel ruled on {findings}: {confirmed} confirmed, {rejected} rejected and {split} inconclusive."
+        ),
+    });
     outcome.left.extend((!unfinished.is_empty()).then(|| format!("Not finished: {}.", listed(unfinished))));
     Ok(())
-}
-
-/// Each configuration's sample, less the findings that have their verdicts. A larger sample holds every smaller one.
-fn draw<'a>(stage: &'a Stage, panel: &Panel) -> Result<Vec<(&'a str, Row)>> {
-    let (study, mut drawn, mut firsts) = (stage.writer.read(), Vec::new(), Vec::<&Row>::new());
-    let mut runs: Vec<&Row> = stage.runs.iter().filter(|run| run.text("tree") == "buggy").collect();
-    runs.sort_by_key(|run| run.count("repeat"));
-    for run in runs {
-        firsts.extend((!firsts.iter().any(|first| first["config"] == run["config"])).then_some(run));
-    }
-    let mut has_findings = false;
-    for run in firsts {
-        let mut ranked = Vec::new();
-        for repo in &stage.repos {
-            let mut findings =
-                study.rows("findings", &[("run_id", run.text("run_id")), ("repo", repo.text("repo"))])?;
-            findings.sort_by_cached_key(|finding| hash(&format!("{} {}", panel.seed, finding.text("finding_id")), 16));
-            // Spread evenly over 0 to 1, so that any first part has each repository in proportion. The seeded offset
-            // gives the findings of a small repository their fair chance too.
-            let offset = u32::from_str_radix(
-                &hash(&format!("{} {} {}", panel.seed, run.text("run_id"), repo.text("repo")), 8),
-                16,
-            )?;
-            let (size, offset) = (findings.len() as f64, f64::from(offset) / f64::from(u32::MAX));
-            ranked.extend((0..).zip(findings).map(|(place, finding)| ((f64::from(place) + offset) / size, finding)));
-        }
-        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-        has_findings |= !ranked.is_empty();
-        for (_, finding) in ranked.into_iter().take(panel.sample) {
-            let votes = study.rows("verdicts", &[("finding_id", finding.text("finding_id")), ("source", "model")])?;
-            let has_failed_here = |vote: &Row| vote.text("verdict") == "failed" && vote.contains_key("request_id");
-            drawn.extend(
-                (votes.is_empty() || votes.iter().any(has_failed_here)).then_some((run.text("config"), finding)),
-            );
-        }
-    }
-    if !has_findings {
-        bail!("there is no finding to validate; `probe audit` and `probe add-run` bring some");
-    }
-    Ok(drawn)
 }
 
 /// The judge sees neither the finding's id nor its finder's severity and confidence.
@@ -202,7 +171,7 @@ fn vote(asker: &Asker, case: &Case, seat: u32) -> Result<Asked<Verdict>> {
 }
 
 /// Each proof of concept is run once more in a fresh container, and what it printed is stored beside what its judge said.
-fn store(stage: &Stage, cases: &[Case]) -> Result<()> {
+fn store<'a>(stage: &Stage, cases: &[Case], outdated: impl Iterator<Item = &'a String>) -> Result<()> {
     let runner = stage.asker_of(None);
     let rows = runner.each_within(stage.settings.agents_at_once, "Running the proofs of concept", cases, |case| {
         let row = |(cells, asked): &(Value, Asked<Verdict>)| {
@@ -224,6 +193,9 @@ fn store(stage: &Stage, cases: &[Case]) -> Result<()> {
     })?;
     anyhow::ensure!(!stage.job.is_cancelled() || cases.is_empty(), "cancelled");
     stage.writer.edit(|edit| -> Result<()> {
+        for finding_id in outdated {
+            edit.delete("verdicts", &[("finding_id", finding_id), ("source", "model")])?;
+        }
         for (case, rows) in cases.iter().zip(rows) {
             edit.delete("verdicts", &[("finding_id", case.finding.text("finding_id")), ("source", "model")])?;
             rows.into_iter().try_for_each(|row| edit.insert("verdicts", row))?;

@@ -16,6 +16,7 @@ use ts_rs::TS;
 
 use super::finder::{BUILT_IN, Finder};
 use super::harness::{Harness, Task};
+use super::method::Method;
 use super::subject::Subject;
 use super::{documents, passes};
 use crate::ask::{Asked, Asker, Failure, Question, Receipt};
@@ -89,11 +90,16 @@ pub(crate) fn audit(
         bail!("there is no repository to audit; add one with `probe add-repo`");
     }
 
+    let asker = stage.asker_of(asking.model.as_deref());
+    let (model, effort) =
+        (asker.model().map(|model| model.id.as_str()), asker.model().and_then(|model| model.effort.as_deref()));
+    let name = RunName { config: &config, on_fixed_tree: false, model, effort, harness: Some(harness.name()) };
+    let method = Method { finder: &finder, prompt_hash: asker.prompts.hash(harness.prompt()) };
     let (mut subjects, mut plans) = (Vec::new(), Vec::new());
     for repo in &stage.repos {
         let mut prepare = || -> Result<_> {
             let subject = Subject::for_stage(stage, repo, audit.read_only, outcome)?;
-            check_setting(stage, &subject, &config, &finder)?;
+            method.check(&stage.writer.read(), &name, &subject, &subjects)?;
             let plan = if harness == Harness::Vanilla {
                 Vec::new()
             } else {
@@ -132,10 +138,6 @@ pub(crate) fn audit(
     });
     let ready: Vec<(&Subject, Vec<Task>)> = ready.collect::<Result<_>>()?;
 
-    let asker = stage.asker_of(asking.model.as_deref());
-    let (model, effort) =
-        (asker.model().map(|model| model.id.as_str()), asker.model().and_then(|model| model.effort.as_deref()));
-    let name = RunName { config: &config, on_fixed_tree: false, model, effort, harness: Some(harness.name()) };
     let units = stage.writer.edit(|edit| units(edit, &name, audit.repeats, &ready))?;
 
     let work: Vec<(&Unit, &Task)> =
@@ -148,14 +150,19 @@ pub(crate) fn audit(
         );
         let question =
             Question { repeat: unit.repeat, setting: unit.subject.setting(), likely_output_tokens: 2500, ..question };
-        run_pass(stage, asker, &finder, unit, task, question, time_limit)
+        run_pass(stage, asker, &method, unit, task, question, time_limit)
     })?;
 
+    // An outage says nothing of the finder, so its passes wait for the next call.
+    let holds_up = |asked: &Asked<Findings>| {
+        asked.is_pending()
+            || asked.failure().is_some_and(|failure| !failure.is_lasting && !stage.request.accept_failures)
+    };
     let (mut rest, mut unfinished) = (results.as_slice(), Vec::new());
     for unit in &units {
         let results = rest.split_off(..unit.due.len()).expect("each pass has its result");
-        let is_stored = !results.iter().any(Asked::is_pending)
-            && stage.writer.edit(|edit| store(edit, unit, &finder, results, outcome))?;
+        let is_stored =
+            !results.iter().any(holds_up) && stage.writer.edit(|edit| store(edit, unit, &finder, results, outcome))?;
         unfinished.extend((!is_stored).then(|| format!("{} on {}", unit.run_id, unit.subject.name)));
     }
     let found: Vec<&Findings> = results.iter().filter_map(Asked::answer).collect();
@@ -182,30 +189,6 @@ fn usual_name(model: Option<&str>, finder: &Finder, harness: Harness) -> String 
     let is_usual = harness == if matches!(finder, Finder::Command(..)) { Harness::Vanilla } else { Harness::Full };
     let parts = [model, Some(finder.name()).filter(|name| *name != BUILT_IN), (!is_usual).then(|| harness.name())];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
-}
-
-/// The repeats and the passes of a configuration have to be made in one way.
-fn check_setting(stage: &Stage, subject: &Subject, config: &str, finder: &Finder) -> Result<()> {
-    if subject.sandbox.is_none() && !matches!(finder, Finder::BuiltIn) {
-        bail!("{} runs in a container, and so needs an environment", finder.name());
-    }
-    let study = stage.writer.read();
-    for run in study.rows("runs", &[("config", config)])? {
-        let chosen = [("run_id", run.text("run_id")), ("repo", subject.name.as_str())];
-        let earlier = study.rows("audits", &chosen)?;
-        if earlier.is_empty() && study.count("coverage", &chosen)? > 0 {
-            bail!("the run {} was added from elsewhere; name another configuration", run.text("run_id"));
-        }
-        let is_other =
-            |pass: &&probe_model::Row| (pass.text("finder"), pass.text("tools")) != (finder.name(), subject.tools());
-        if let Some(other) = earlier.iter().filter(|pass| pass.text("state") == "done").find(is_other) {
-            let (finder, tools) = (other.text("finder"), other.text("tools"));
-            bail!(
-                "{config} began with the finder {finder} and the tools {tools:?}; go on so, or name another configuration"
-            );
-        }
-    }
-    Ok(())
 }
 
 fn units<'a>(
@@ -254,7 +237,7 @@ impl Unit<'_> {
 fn run_pass(
     stage: &Stage,
     asker: &Asker,
-    finder: &Finder,
+    method: &Method,
     unit: &Unit,
     task: &Task,
     question: Question,
@@ -268,10 +251,11 @@ fn run_pass(
     if earlier.is_some_and(|pass| pass.text("state") == "timed_out") && !stage.request.asking.retry_failed {
         return Ok(Asked::Failed(Failure::timeout(Receipt::default())));
     }
-    let running = json!({ "state": "running", "finder": finder.name(), "tools": unit.subject.tools() });
+    let mut running = method.cells(unit.subject);
+    running["state"] = "running".into();
     stage.writer.edit(|edit| unit.note(edit, task, running))?;
     let prompt_tokens = question.values.to_string().len() as u64 * 2 / 7;
-    let asked = finder.find(asker, unit.subject, question, time_limit)?;
+    let asked = method.finder.find(asker, unit.subject, question, time_limit)?;
     let (state, receipt, fault) = match &asked {
         Asked::Answered(_, receipt) => ("done", Some(receipt), None),
         Asked::Failed(failure) => {

@@ -27,7 +27,11 @@ pub fn combine(study: &Path, other_path: &Path) -> Result<Outcome> {
                 return Err(probe_store::Error::Altered.into());
             }
             check_reference_sets(&writer.read(), &other, outcome)?;
-            writer.edit(|edit| copy_runs(edit, &other, outcome).and_then(|()| copy_ledger(edit, &other)))
+            writer.edit(|edit| {
+                copy_runs(edit, &other, outcome)?;
+                copy_preparations(edit, &other, outcome)?;
+                copy_ledger(edit, &other)
+            })
         })
     };
     work(&mut outcome)
@@ -164,6 +168,32 @@ fn copy_runs(edit: &mut Edit, other: &Study, outcome: &mut Outcome) -> Result<()
         outcome
             .warnings
             .push(format!("left out, with their verdicts, as the study has them already: {}", listed(known)));
+    }
+    Ok(())
+}
+
+/// Later repeats need the plan, the context document and the image that the added runs had.
+fn copy_preparations(edit: &mut Edit, other: &Study, outcome: &mut Outcome) -> Result<()> {
+    for repo in edit.rows("repos", &[])? {
+        let name = ("repo", repo.text("repo"));
+        for (table, chosen, column, noun) in [
+            ("passes", &[name][..], "files", "plans"),
+            ("documents", &[name, ("kind", "audit")], "text", "context documents"),
+            ("documents", &[name, ("kind", "panel")], "text", "context documents for the panel"),
+            ("environments", &[name], "digest", "images"),
+        ] {
+            let (ours, theirs) = (edit.rows(table, chosen)?, other.rows(table, chosen)?);
+            if ours.is_empty() {
+                theirs.into_iter().try_for_each(|row| edit.insert(table, row))?;
+            } else if !theirs.is_empty()
+                && !ours.iter().map(|row| row.get(column)).eq(theirs.iter().map(|row| row.get(column)))
+            {
+                outcome.warnings.push(format!(
+                    "the studies have different {noun} for {}, so their runs are not like for like",
+                    name.1
+                ));
+            }
+        }
     }
     Ok(())
 }

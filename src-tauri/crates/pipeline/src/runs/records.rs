@@ -22,7 +22,7 @@ pub(crate) struct RunName<'a> {
 
 impl<'a> RunName<'a> {
     /// A row of `runs`, as it would be under the name `config`.
-    pub(super) fn of(run: &'a Row, config: &'a str) -> Self {
+    pub fn of(run: &'a Row, config: &'a str) -> Self {
         let [model, effort, harness] =
             ["model", "effort", "harness"].map(|column| run.get(column).and_then(|cell| cell.as_str()));
         Self { config, on_fixed_tree: run.text("tree") == "fixed", model, effort, harness }
