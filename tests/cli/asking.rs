@@ -347,7 +347,10 @@ fn requests_that_are_out_in_a_batch_are_not_sent_again_unannounced() {
     let model = Model::new(fair_judge);
     let desk = planted(&model, "openai-chat");
     assert!(!desk.fails(1, &words(&format!("{MATCH} --batch-out first.jsonl"))).contains("paid for twice"));
-    assert_says(&desk.fails(1, &words(&format!("{MATCH} --batch-out second.jsonl"))), &["holds 20 requests of these too"]);
+    assert_says(
+        &desk.fails(1, &words(&format!("{MATCH} --batch-out second.jsonl"))),
+        &["holds 20 requests of these too"],
+    );
 }
 
 #[test]

@@ -101,7 +101,10 @@ fn a_batch_that_is_out_is_not_lost_when_more_records_arrive() {
     let desk = unlabelled(&model);
     desk.fails(1, &words(&format!("{CLASSIFY} --batch-out requests.jsonl")));
     desk.write("answers.jsonl", model.answer_batch(&desk.text("requests.jsonl")).join("\n"));
-    desk.write("found.json", Value::from_iter((0..9).map(|at| json!({"description": format!("{at} [[1]]")}))).to_string());
+    desk.write(
+        "found.json",
+        Value::from_iter((0..9).map(|at| json!({"description": format!("{at} [[1]]")}))).to_string(),
+    );
     desk.ok(&words("add-run s.probe found.json --repo o/r --config B"));
     assert_says(&desk.fails(1, &words(&format!("{CLASSIFY} --batch-in answers.jsonl"))), &["Classified 120 of 129"]);
 }

@@ -32,6 +32,16 @@ fn a_study_of_format_1_opens_whole() {
 }
 
 #[test]
+fn a_study_of_format_2_opens_whole() {
+    let desk = Desk::empty();
+    desk.write("s.probe", std::fs::read(fixture("format-2.probe")).unwrap());
+    desk.ok(&["verify", "s.probe"]);
+    desk.table("leaderboard", &[]).has(json!({"config": "scripted"}), json!({"recall": 1, "precision": 1}));
+    assert_says(&desk.ok(&["status", "s.probe"]), &["1 of 1 repositories mined", "1 of 1 passes done"]);
+    assert_says(&desk.ok(&["requests", "s.probe", desk.stored("matches").column("request_id")[0]]), &["is_duplicate"]);
+}
+
+#[test]
 fn wrong_usage_exits_with_2() {
     let desk = Desk::small().imported();
     for (words, cause) in [

@@ -82,14 +82,14 @@ pub fn status(status: &Status) -> String {
     for stage in status.stages.iter().filter(|stage| stage.total > 0 || !stage.ledger.states.is_empty()) {
         let (ledger, done) =
             (&stage.ledger, format!("{} of {} {}", count(stage.done), count(stage.total), stage.units));
-        text.push(format!("{:<10}{}", stage.name, if stage.total > 0 { &done } else { "" }));
+        text.push(format!("{:<13}{}", stage.name, if stage.total > 0 { &done } else { "" }));
         if !ledger.states.is_empty() {
             let states =
                 listed(ledger.states.iter().map(|state| format!("{} {}", count(state.count as usize), state.name)));
             let (models, cost) = (one_line(&listed(&ledger.models)), cost(ledger.cost_usd, ledger.unpriced as usize));
-            text.push(format!("{:<10}requests to {models}: {states}; spent {cost}", ""));
+            text.push(format!("{:<13}requests to {models}: {states}; spent {cost}", ""));
         }
-        text.extend(ledger.faults.iter().map(|fault| format!("{:<10}{} × {}", "", fault.count, one_line(&fault.name))));
+        text.extend(ledger.faults.iter().map(|fault| format!("{:<13}{} × {}", "", fault.count, one_line(&fault.name))));
     }
     if text.is_empty() {
         text.push("The study is empty. Add a repository with `probe add-repo`.".to_owned());
