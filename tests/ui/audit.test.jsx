@@ -126,6 +126,12 @@ test("a pass with no writer is interrupted, and a long transcript is paged", asy
   await user.click(await button("Last page"));
   expect(within(screen.getByRole("group", { name: "Dialogue" })).getAllByText(/^Turn/)).toHaveLength(20);
   await screen.findByText("Turn 300");
+
+  await user.click(await button("Close"));
+  const requests = [2, 2, 20].map((pass, index) => ({ request_id: `q${index}`, about: `a-r1 on org/a, pass ${pass}` }));
+  backend.requests.mockResolvedValue({ requests });
+  await user.click(await button("org/a, pass 2"));
+  await waitFor(() => expect(backend.transcript).toHaveBeenLastCalledWith("q1"));
 });
 
 test("the machine is checked on a click, and at no other time", async () => {

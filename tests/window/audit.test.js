@@ -60,9 +60,13 @@ test("a repository is planned and audited read-only, and the saved plan adds a r
 
   await desktop.click(".stages [role=tab]", "No pass begun");
   await desktop.click(".checkbox", "Read only");
-  model.allow(1);
+  model.allow(2);
   await desktop.click(".actions button", "Start");
   await desktop.find("table[aria-label=Passes] .badge", "Running");
+  await until(() => model.waiting === 1);
+  await desktop.click("table button", "org/shop, pass 1");
+  await desktop.find("dialog [data-role='tool call']", "shop/cart.py");
+  await desktop.press(KEY.escape);
   model.allow(Infinity);
   await desktop.find(".result", "finished 1 of 1 pass, with 1 finding");
   await desktop.find("table[aria-label=Passes] tbody", "org/shop, pass 1Done1$0.04");

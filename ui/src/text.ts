@@ -1,8 +1,12 @@
 export const grouped = (count: number): string => count.toLocaleString("en-US");
 
-export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+/** A sentence may begin with a repository's name or a path, which has to stay as it is. */
+export const capitalised = (text: string): string =>
+  /^\S*\//.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
 
 export const fileName = (path: string): string => path.split(/[\\/]/).pop() ?? path;
+
+export const shortCommit = (revision: string): string => revision.replace(/^([\da-f]{10})[\da-f]+$/, "$1");
 
 /** A save dialog returns the name as it was typed, which may lack its ending. */
 export function withEnding(path: string, endings: readonly string[], fallback: string): string {

@@ -12,6 +12,7 @@ import { TranscriptDialog } from "../pipeline/TranscriptDialog";
 import { capitalised, grouped, money } from "../text";
 
 const PAGE = 50;
+const EVERY_REQUEST = 2 ** 31;
 
 /** Each state of a pass, with the tone of its badge. */
 const TONES: Record<string, string> = {
@@ -43,6 +44,14 @@ export function AuditedRuns({ runs, isLive }: { runs: RunStatus[]; isLive: boole
   );
 }
 
+/** A pass names its last request only once it has ended. Until then, the ledger knows that by what it is about. */
+async function latestRequest(about: string): Promise<string> {
+  const { requests } = await backend.requests({ stage: "audit", state: null, search: about }, 0, EVERY_REQUEST);
+  const latest = requests.filter((request) => request.about === about).at(-1);
+  if (!latest) throw new Error("this pass has no reply to show yet");
+  return latest.request_id;
+}
+
 /** Unless some process `isLive` and writing, a pass that says it is running was interrupted. */
 function LivePasses({ runId, isLive }: { runId: string; isLive: boolean }): ReactElement {
   const { data, error } = useQuery({
@@ -54,6 +63,12 @@ function LivePasses({ runId, isLive }: { runId: string; isLive: boolean }): Reac
   const [offset, setOffset] = useState(0);
   const [only, setOnly] = useState<string>();
   const [opened, setOpened] = useState<string>();
+  const [failure, setFailure] = useState<{ error: unknown }>();
+  const open = (name: string, id: string | null): void => {
+    setFailure(undefined);
+    if (id) setOpened(id);
+    else latestRequest(`${runId} on ${name}`).then(setOpened, (error: unknown) => setFailure({ error }));
+  };
   const stateOf = (pass: Row): string =>
     pass.state === "running" && !isLive ? "interrupted" : (textOf(pass, "state") ?? "").replace("_", " ");
   const inState = (state?: string): Row[] => data?.filter((pass) => !state || stateOf(pass) === state) ?? [];
@@ -81,6 +96,7 @@ function LivePasses({ runId, isLive }: { runId: string; isLive: boolean }): Reac
           ))}
         <Pager noun="Passes" offset={first} size={PAGE} total={passes.length} onChange={setOffset} />
       </div>
+      {failure && <Failure error={failure.error} />}
       <table className="results parts" aria-label="Passes">
         <thead>
           <tr>
@@ -98,8 +114,8 @@ function LivePasses({ runId, isLive }: { runId: string; isLive: boolean }): Reac
             return (
               <tr key={name}>
                 <td>
-                  {id ? (
-                    <button className="link" title="Show its transcript" onClick={() => setOpened(id)}>
+                  {id || state !== "waiting" ? (
+                    <button className="link" onClick={() => open(name, id)}>
                       {name}
                     </button>
                   ) : (

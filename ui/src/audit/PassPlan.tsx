@@ -57,7 +57,7 @@ export function PlanLink({ repo: { repo, passes } }: { repo: RepoStatus }): Reac
   );
 }
 
-export function PlanDialog({ repo, onClose }: { repo: string; onClose: () => void }): ReactElement {
+function PlanDialog({ repo, onClose }: { repo: string; onClose: () => void }): ReactElement {
   const { data, error, isPending } = useQuery({
     queryKey: ["passes", repo],
     queryFn: () => Promise.all([backend.passes(repo), backend.documents(repo)]),

@@ -4,7 +4,7 @@ import { backend } from "../backend";
 import type { Card, Grade, Sheet } from "../backend/types";
 import { Failure } from "../components/Notices";
 import { useShortcuts } from "../hooks";
-import { capitalised, counted, fileName, grouped } from "../text";
+import { capitalised, counted, fileName, grouped, shortCommit } from "../text";
 import { GRADES, Results } from "./Results";
 
 interface Props {
@@ -18,6 +18,11 @@ function nextUngraded(cards: Card[], place: number): number {
   const later = cards.findIndex(({ grade }, index) => index > place && !grade);
   const any = later >= 0 ? later : cards.findIndex(({ grade }) => !grade);
   return any >= 0 ? any : cards.length;
+}
+
+/** With the focus, a long report scrolls from the keyboard. */
+function takeFreeFocus(pane: HTMLElement | null): void {
+  if (document.activeElement === document.body) pane?.focus();
 }
 
 export function Grader({ sheet, isReadOnly, onSheet }: Props): ReactElement {
@@ -68,7 +73,7 @@ export function Grader({ sheet, isReadOnly, onSheet }: Props): ReactElement {
           Close the sample
         </button>
       </div>
-      <div key={place} className="pane" tabIndex={0}>
+      <div key={place} ref={takeFreeFocus} className="pane" tabIndex={0}>
         {card ? <Report card={card} number={place + 1} /> : <Results {...{ sheet, isReadOnly }} />}
       </div>
       {failure && <Failure error={failure.error} />}
@@ -107,7 +112,7 @@ function Report({ card, number }: { card: Card; number: number }): ReactElement 
       </p>
       {title && <h2>{title}</h2>}
       <p className="muted">
-        {[repo + (snapshot ? ` at ${snapshot.slice(0, 10)}` : ""), location].filter(Boolean).join(" · ")}
+        {[repo + (snapshot ? ` at ${shortCommit(snapshot)}` : ""), location].filter(Boolean).join(" · ")}
       </p>
       {description && <p className="prose">{description}</p>}
       {code ? <pre>{code}</pre> : <p className="muted">The report has no code.</p>}

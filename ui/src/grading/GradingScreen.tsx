@@ -20,7 +20,7 @@ export function GradingScreen({ sheet, isReadOnly, onSheet }: Props): ReactEleme
 }
 
 function SampleForm({ onSheet }: Pick<Props, "onSheet">): ReactElement {
-  const [sample, setSample] = useState<Sample>({ kind: "finding", size: 100, seed: 0, grader: "grader-1" });
+  const [sample, setSample] = useState<Sample>({ kind: "finding", size: 100, seed: 0, grader: "" });
   const change = (changes: Partial<Sample>): void => setSample({ ...sample, ...changes });
   const opening = useMutation({
     mutationFn: async (wanted: Sample | null) => {
@@ -30,7 +30,7 @@ function SampleForm({ onSheet }: Pick<Props, "onSheet">): ReactElement {
       if (file) onSheet(await backend.openGrading(wanted ? withEnding(file, ["csv"], "csv") : file, wanted));
     },
   });
-  const isReady = !opening.isPending && ![sample.size, sample.seed].some(Number.isNaN);
+  const isReady = !opening.isPending && sample.grader.trim() !== "" && ![sample.size, sample.seed].some(Number.isNaN);
   return (
     <div className="screen pane stage">
       <fieldset>
@@ -62,7 +62,12 @@ function SampleForm({ onSheet }: Pick<Props, "onSheet">): ReactElement {
             value={sample.seed}
             onChange={(seed) => change({ seed: seed ?? NaN })}
           />
-          <TextField label="Grader" value={sample.grader} onChange={(grader) => change({ grader })} />
+          <TextField
+            label="Grader"
+            placeholder="Your name or a pseudonym, which goes with each grade"
+            value={sample.grader}
+            onChange={(grader) => change({ grader })}
+          />
         </div>
       </fieldset>
       <div className="row">

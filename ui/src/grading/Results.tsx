@@ -56,7 +56,8 @@ export function Results({ sheet, isReadOnly }: { sheet: Sheet; isReadOnly: boole
             Add the grades to the study
           </button>
           <span className="muted" role="status">
-            {adding.data ?? "For its authors. It changes the study's file and digest, which a reviewer need not do."}
+            {adding.data ??
+              `For its authors. It changes the study, and replaces any grade of these findings by ${sheet.sample.grader}.`}
           </span>
         </div>
       )}

@@ -4,7 +4,7 @@ import type { ReactElement } from "react";
 import { PlanLink } from "../audit/PassPlan";
 import { backend } from "../backend";
 import type { NewRepo, RepoStatus } from "../backend/types";
-import { grouped } from "../text";
+import { grouped, shortCommit } from "../text";
 import { AttachDialog, RemoveDialog, RenameDialog } from "./EditDialogs";
 import { RepoDialog } from "./RepoDialog";
 
@@ -53,7 +53,7 @@ export function Repositories(props: { repos: RepoStatus[]; presets: NewRepo[]; c
                 <tr key={repo.repo}>
                   <td>{repo.repo}</td>
                   <td title={repo.snapshot ?? undefined}>
-                    <code>{repo.snapshot?.replace(/^([\da-f]{10})[\da-f]+$/, "$1") ?? "–"}</code>
+                    <code>{shortCommit(repo.snapshot ?? "–")}</code>
                   </td>
                   <td>{sourceOf(repo)}</td>
                   <td className="numeric">{repo.can_be_mined && repo.method === null ? "–" : grouped(repo.bugs)}</td>
