@@ -23,13 +23,9 @@ mod scores;
 mod scripted_repo;
 mod support;
 
-// The crates' own tests use more of these than the ones here do.
-#[allow(dead_code)]
 #[path = "../containers/podman.rs"]
 mod podman;
-#[allow(dead_code)]
 #[path = "../vendors/image.rs"]
 mod vendor_image;
-#[allow(dead_code)]
 #[path = "../vendors/scripted_model.rs"]
 mod vendor_model;

@@ -57,7 +57,7 @@ pub fn citation(check: &str, kind: &str, locator: &str, quote: &str) -> Value {
 /// It reads the fix and the snapshot's line with its tools, and cites what they return.
 fn investigate(seen: &Seen, file: &str, line: &str) -> Result<Value, Say> {
     let (snapshot, fix) = (
-        between(&seen.request, "snapshot is ", &if seen.request.contains(", and the fix") { "," } else { "." }),
+        between(&seen.request, "snapshot is ", if seen.request.contains(", and the fix") { "," } else { "." }),
         &seen.request.split(" fix is ").nth(1).unwrap()[..40],
     );
     let number: u32 = line.parse().unwrap();

@@ -9,8 +9,8 @@
 mod bindings;
 pub mod export;
 pub mod grading;
-mod methods;
 pub mod ledger;
+mod methods;
 pub mod records;
 mod redact;
 mod report;

@@ -143,6 +143,7 @@ pub(crate) fn audit(
     let work: Vec<(&Unit, &Task)> =
         units.iter().flat_map(|unit| unit.due.iter().map(move |&task| (unit, task))).collect();
     let results = asker.each_within(stage.settings.agents_at_once, "Auditing", &work, |&(unit, task)| {
+        // The window finds a running pass's requests by these words.
         let question = Question::new(
             harness.prompt(),
             format!("{} on {}, pass {}", unit.run_id, unit.subject.name, task.pass),

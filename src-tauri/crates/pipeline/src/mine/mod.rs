@@ -99,7 +99,8 @@ pub(crate) fn mine(stage: &Stage, rules_only: bool, redo: bool, no_links: bool, 
         let has_failures = rows_with("no-answer")? + rows_with("undecided")? + rows_with("unreadable")? > 0;
         let is_same_way = asker.map_or(source.text("method") == "rules", |asker| source.text("model") == asker.judge());
         let is_upgrade = asker.is_some() && source.text("method") == "rules";
-        if source.contains_key("method") && !redo && !is_upgrade && !(is_same_way && has_failures) {
+        let is_due = redo || is_upgrade || is_same_way && has_failures;
+        if source.contains_key("method") && !is_due {
             let way = source.get("model").and_then(|model| model.as_str()).unwrap_or("rules");
             outcome.done.push(format!("{name} is mined already, by {way}; --redo mines it anew."));
             continue;
