@@ -330,7 +330,7 @@ fn the_auditor_flags_without_seeing_a_message_and_a_person_excludes() {
 
     desk.write(
         "found.json",
-        r#"[{"file": "/work/pkg/box.py", "line_start": 3, "line_end": 4, "description": "Off. [[clamp]]"}]"#,
+        r#"[{"file": "/srcs/pkg/box.py", "line_start": 3, "line_end": 4, "description": "Off. [[clamp]]"}]"#,
     );
     desk.ok(&words("add-run s.probe found.json --repo o/pkg --config A"));
     let filled = json!({"file": "pkg/box.py", "code_snippet": "    if value > limit + 1:\n        return limit"});
