@@ -46,6 +46,8 @@ pub fn handler() -> impl Fn(tauri::ipc::Invoke) -> bool {
         pipeline::rename,
         pipeline::survey_repo,
         pipeline::add_repo,
+        pipeline::add_patches,
+        pipeline::adopt,
         pipeline::attach,
         pipeline::overrule,
         pipeline::exclude,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use probe_api::ledger::{self, RequestPage, RequestQuery};
+use probe_api::pipeline::control::{self, NewPatches};
 use probe_api::pipeline::repos::{self, NewRepo, Survey};
 use probe_api::pipeline::review::{self, Signature};
 use probe_api::pipeline::runs::{self, NewRun, Part, Removal};
@@ -72,6 +73,16 @@ pub async fn survey_repo(app: AppHandle, job: u64, repo: NewRepo) -> Reply<Surve
 #[tauri::command]
 pub async fn add_repo(app: AppHandle, job: u64, repo: NewRepo) -> Reply<Outcome> {
     run(app, Some(job), move |workspace, job| repos::add(&workspace.changeable()?, &repo, job)).await
+}
+
+#[tauri::command]
+pub async fn add_patches(app: AppHandle, job: u64, patches: NewPatches) -> Reply<Outcome> {
+    run(app, Some(job), move |workspace, job| control::add_patches(&workspace.changeable()?, &patches, job)).await
+}
+
+#[tauri::command]
+pub async fn adopt(app: AppHandle, finding_id: String, signature: Signature) -> Reply<Outcome> {
+    run(app, None, move |workspace, _| control::adopt(&workspace.changeable()?, &finding_id, &signature)).await
 }
 
 #[tauri::command]

@@ -8,7 +8,7 @@ import { MachineCheck } from "../../ui/src/audit/MachineCheck";
 import { backend } from "../../ui/src/backend";
 import { GradingScreen } from "../../ui/src/grading/GradingScreen";
 import { PipelineScreen } from "../../ui/src/pipeline/PipelineScreen";
-import { STAGES } from "../../ui/src/pipeline/stages";
+import { STAGES } from "../../ui/src/pipeline/stageList";
 import { usePipeline } from "../../ui/src/pipeline/usePipeline";
 import { inWindowWords } from "../../ui/src/wording";
 import { NO_FILTER } from "../../ui/src/workbench/FilterBar";

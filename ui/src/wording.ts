@@ -6,7 +6,9 @@ export const SWITCH_LABELS = {
   no_links: "No links",
   redo: "Redo",
   rescore: "Rescore",
+  read_only: "Read only",
   retry_failed: "Retry failures",
+  strict: "Match strictly",
 } as const;
 
 export const CONTROL_LABELS = {
@@ -14,18 +16,23 @@ export const CONTROL_LABELS = {
   batch_in: "Batch files in",
   batch_out: "Batch file out",
   budget: "Budget, USD",
+  clone: "Repository",
   context_model: "Context model",
   cost: "Cost, USD",
   induce: "Induce a new one",
   model: "Model",
   read_only: "Read only",
   snapshot: "Audited commit",
+  test: "Test command",
+  tree: "Tree",
+  workspaces: "Workspaces",
 } as const;
 
 const FLAGS = new Map<string, string>(Object.entries({ ...SWITCH_LABELS, ...CONTROL_LABELS }));
 
 const COMMANDS = new Map([
   ["add-repo", "“Add a repository”"],
+  ["add-patches", "“Add patches”"],
   ["add-run", "“Add a finder's file”"],
   ["attach", "“Attach” under Repositories"],
   ["remove", "“Remove”"],
@@ -36,6 +43,8 @@ const COMMANDS = new Map([
   ["flag", "the Flag stage"],
   ["plan", "the Plan stage"],
   ["environment", "the Environment stage"],
+  ["control", "the Control stage"],
+  ["examine", "the Examine stage"],
   ["audit", "the Audit stage"],
   ["match", "the Match stage"],
   ["merge", "the Merge stage"],

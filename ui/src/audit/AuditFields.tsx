@@ -9,7 +9,7 @@ import { Checkbox } from "../components/Checkbox";
 import { Field, NumberField, SelectField, TextField, orNull } from "../components/Form";
 import { useSettings } from "../pipeline/queries";
 import { CONTROL_LABELS } from "../wording";
-import { BUILT_IN, HARNESSES, isBuiltIn } from "./choices";
+import { BUILT_IN, HARNESSES, TREES, isBuiltIn } from "./choices";
 
 /** A saved plan may name what this user's settings lack, and that has to stay visible. */
 function withChosen(names: string[], chosen: string | null): (readonly [string, string])[] {
@@ -69,6 +69,22 @@ export function AuditFields({ audit, onChange, children }: AuditProps): ReactEle
         value={harness}
         choices={HARNESSES.map(([name, label]) => [name, label] as const)}
         onChange={(name) => change({ harness: name })}
+      />
+      {harness === "explore" && (
+        <NumberField
+          label="Calls"
+          hint="How often it may list, read or grep"
+          isWhole
+          value={audit.calls}
+          onChange={(value) => change({ calls: value ?? NaN })}
+        />
+      )}
+      <SelectField
+        label={CONTROL_LABELS.tree}
+        hint={TREES.find(([name]) => name === audit.tree)?.[2]}
+        value={audit.tree}
+        choices={TREES.map(([name, label]) => [name, label] as const)}
+        onChange={(tree) => change({ tree })}
       />
       <NumberField
         label="Repeats"

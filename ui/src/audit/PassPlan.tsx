@@ -123,7 +123,8 @@ interface PassProps {
 }
 
 function Pass({ repo, pass, harness, hasContext, onHarness }: PassProps): ReactElement {
-  const number = harness === "vanilla" ? 1 : pass.pass;
+  const hasPasses = harness === "full" || harness === "passes";
+  const number = hasPasses ? pass.pass : 1;
   const prompt = useQuery({
     queryKey: ["pass-prompt", repo, number, harness],
     queryFn: () => backend.passPrompt(repo, number, harness),
@@ -148,7 +149,7 @@ function Pass({ repo, pass, harness, hasContext, onHarness }: PassProps): ReactE
             onChange={onHarness}
           />
           <span className="hint">
-            {harness === "vanilla" && "This harness has one request for the whole repository, and no passes."}
+            {!hasPasses && "This harness has one request for the whole repository, and no passes."}
             {harness === "full" && !hasContext && "The context document is not written yet, so this lacks it."}
           </span>
         </div>

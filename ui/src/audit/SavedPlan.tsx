@@ -22,6 +22,7 @@ const ROLES = [
   ["explorer", CONTROL_LABELS.context_model, "The first that needs one", "Writes the context documents"],
   ["judge", "Judge", LEFT_OUT, "Matches findings with bugs"],
   ["classifier", "Classifier", LEFT_OUT, "Gives each record a type"],
+  ["examiner", "Examiner", LEFT_OUT, "Reads each report, and writes a script for it"],
 ] as const;
 
 export function SavedPlan({ pipeline, canChange }: { pipeline: Pipeline; canChange: boolean }): ReactElement {

@@ -1,6 +1,6 @@
 /** What an audit, a panel and an environment start as, and what keeps each from running. */
 
-import type { Agenda, Audit, Harness, Panel, Recipe } from "../backend/types";
+import type { Agenda, Audit, Harness, Panel, Recipe, Trees } from "../backend/types";
 
 export const BUILT_IN = "built-in";
 
@@ -8,6 +8,13 @@ export const HARNESSES: [Harness, string, string][] = [
   ["full", "Full", "Passes with the context document, their source, and their callers and callees"],
   ["passes", "Passes", "The same passes, with only their files' names"],
   ["vanilla", "Vanilla", "One request for the whole repository"],
+  ["explore", "Explore", "The control experiment's agent: it reads within a budget, and estimates the bugs left"],
+];
+
+export const TREES: [Trees, string, string][] = [
+  ["buggy", "The snapshot", "The repository with its reference bugs"],
+  ["both", "Both, in pairs", "The control experiment: each repeat runs with the reference bugs and without them"],
+  ["fixed", "The fixed tree", "The snapshot with the reference fixes applied"],
 ];
 
 export const BLANK_AUDIT: Audit = {
@@ -15,6 +22,8 @@ export const BLANK_AUDIT: Audit = {
   finder: null,
   harness: null,
   repeats: 1,
+  tree: "buggy",
+  calls: 60,
   read_only: false,
   pass_minutes: 180,
 };
@@ -29,6 +38,7 @@ export const BLANK_AGENDA: Agenda = {
   judge: null,
   merge: false,
   classifier: null,
+  examiner: null,
   audits: [],
   panel: null,
 };
@@ -69,7 +79,7 @@ export function panelObstacle({ tier1, tier2, sample, seed }: Panel): string | u
 /** `commands` are the finders that can do without a model. */
 export function auditObstacle(audit: Audit, model: string | null, commands: string[]): string | undefined {
   if (!model && !commands.includes(audit.finder ?? BUILT_IN)) return "Choose a model.";
-  return [audit.repeats, audit.pass_minutes].some(Number.isNaN) ? BAD_NUMBER : undefined;
+  return [audit.repeats, audit.pass_minutes, audit.calls].some(Number.isNaN) ? BAD_NUMBER : undefined;
 }
 
 export function agendaObstacle(agenda: Agenda, commands: string[]): string | undefined {

@@ -65,6 +65,8 @@ export const backend = {
   rename: (part: T.Part, from: string, to: string): Promise<T.Outcome> => invoke("rename", { part, from, to }),
   surveyRepo: (job: number, repo: T.NewRepo): Promise<T.Survey> => invoke("survey_repo", { job, repo }),
   addRepo: (job: number, repo: T.NewRepo): Promise<T.Outcome> => invoke("add_repo", { job, repo }),
+  addPatches: (job: number, patches: T.NewPatches): Promise<T.Outcome> => invoke("add_patches", { job, patches }),
+  adopt: (findingId: string, signature: T.Signature): Promise<T.Outcome> => invoke("adopt", { findingId, signature }),
   attach: (job: number, repo: string, location: string, snapshot: string | null): Promise<T.Outcome> =>
     invoke("attach", { job, repo, location, snapshot }),
   overrule: (findingId: string, bugId: string, isMatch: boolean, signature: T.Signature): Promise<T.Outcome> =>

@@ -6,9 +6,10 @@ import { backend } from "../backend";
 import type { NewRepo, RepoStatus } from "../backend/types";
 import { grouped, shortCommit } from "../text";
 import { AttachDialog, RemoveDialog, RenameDialog } from "./EditDialogs";
+import { PatchesDialog } from "./PatchesDialog";
 import { RepoDialog } from "./RepoDialog";
 
-type Open = { dialog: "add" } | { dialog: "attach" | "rename" | "remove"; repo: RepoStatus };
+type Open = { dialog: "add" } | { dialog: "patches" } | { dialog: "attach" | "rename" | "remove"; repo: RepoStatus };
 
 const ACTIONS = [
   ["attach", "Attach"],
@@ -17,7 +18,7 @@ const ACTIONS = [
 ] as const;
 
 function sourceOf({ can_be_mined, method }: RepoStatus): string {
-  if (!can_be_mined) return "Imported";
+  if (!can_be_mined) return method === "patches" ? "Patches" : "Imported";
   return method === null ? "Not mined yet" : method === "rules" ? "Rules only (heuristic)" : "Mined with a model";
 }
 
@@ -30,6 +31,9 @@ export function Repositories(props: { repos: RepoStatus[]; presets: NewRepo[]; c
       <div className="row tools">
         <button disabled={!canChange} onClick={() => setOpen({ dialog: "add" })}>
           <Plus /> Add a repository…
+        </button>
+        <button disabled={!canChange} onClick={() => setOpen({ dialog: "patches" })}>
+          Add patches…
         </button>
       </div>
       <div className="pane">
@@ -89,6 +93,7 @@ export function Repositories(props: { repos: RepoStatus[]; presets: NewRepo[]; c
           {...{ presets, onClose }}
         />
       )}
+      {open?.dialog === "patches" && <PatchesDialog onClose={onClose} />}
       {open?.dialog === "attach" && <AttachDialog repo={open.repo} onClose={onClose} />}
       {open?.dialog === "rename" && <RenameDialog subjects={[["repo", open.repo.repo]]} onClose={onClose} />}
       {open?.dialog === "remove" && <RemoveDialog subjects={[["repo", open.repo.repo]]} onClose={onClose} />}

@@ -8,7 +8,7 @@ import { Failure } from "../components/Notices";
 import { useSettled } from "../hooks";
 import { capitalised, grouped, money } from "../text";
 import { LEDGER_POLL_MILLISECONDS } from "./queries";
-import { STAGES } from "./stages";
+import { STAGES } from "./stageList";
 import { TranscriptDialog } from "./TranscriptDialog";
 
 const PAGE = 50;

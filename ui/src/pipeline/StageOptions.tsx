@@ -9,8 +9,9 @@ import { Field, Folded, NumberField, SelectField, TextField } from "../component
 import { fileName } from "../text";
 import { CONTROL_LABELS, SWITCH_LABELS } from "../wording";
 import { FilterMenu } from "../workbench/FilterBar";
-import { asksModel, switchesOf, takesBatches } from "./stages";
-import type { Stage, StageForm } from "./stages";
+import { asksModel, switchesOf, takesBatches, takesWorkspaces } from "./stages";
+import type { Stage } from "./stageList";
+import type { StageForm } from "./stages";
 
 const GRANULARITY: [keyof Granularity, string, string][] = [
   ["fewest_categories", "Fewest types", "25 unless given, or fewer in a small study"],
@@ -40,6 +41,7 @@ export function StageOptions({ stage, form, models, choices, isCommand, onChange
     ...granularity.map(([name]) => form.granularity[name] !== null),
     hasBatches && form.batchOut !== "",
     hasBatches && form.batchIn.length > 0,
+    hasBatches && form.workspaces !== "",
   ];
   const modelField =
     models.length === 0 ? (
@@ -74,6 +76,14 @@ export function StageOptions({ stage, form, models, choices, isCommand, onChange
             way={form.way}
             form={form.environment}
             onChange={(environment) => onChange({ environment })}
+          />
+        )}
+        {stage.name === "control" && (
+          <TextField
+            label={CONTROL_LABELS.test}
+            placeholder="The environment's; the tests' names go after it, or where it has {tests}"
+            value={form.testCommand}
+            onChange={(testCommand) => onChange({ testCommand })}
           />
         )}
         {stage.name === "audit" && (
@@ -206,6 +216,15 @@ function BatchFiles({ stage, form, onChange }: Pick<Props, "stage" | "form" | "o
           </>
         )}
       </Field>
+      {takesWorkspaces(stage) && (
+        <TextField
+          label={CONTROL_LABELS.workspaces}
+          placeholder="A folder of trees for agents that work elsewhere, and send back only a final answer"
+          value={form.workspaces}
+          onChange={(workspaces) => onChange({ workspaces })}
+          browse={() => backend.chooseFolder("Write the workspaces to")}
+        />
+      )}
     </>
   );
 }

@@ -9,7 +9,8 @@ import { useSettings } from "./queries";
 import { StageActions } from "./StageActions";
 import { StageOptions } from "./StageOptions";
 import { BLANK_FORM, asksModel, lacksConsent, obstacleOf, requestOf, stateOf } from "./stages";
-import type { Stage, StageForm } from "./stages";
+import type { Stage } from "./stageList";
+import type { StageForm } from "./stages";
 import type { Pipeline } from "./usePipeline";
 
 export interface Access {

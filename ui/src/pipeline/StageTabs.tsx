@@ -3,8 +3,10 @@ import type { ReactElement, ReactNode } from "react";
 import type { StageStatus } from "../backend/types";
 import { counted, grouped, spent } from "../text";
 import { verbOf } from "./StageProgress";
-import { STAGES, nextStage, stateOf } from "./stages";
-import type { Stage, StageName, StageState } from "./stages";
+import { STAGES } from "./stageList";
+import { nextStage, stateOf } from "./stages";
+import type { Stage, StageName } from "./stageList";
+import type { StageState } from "./stages";
 import type { Pipeline, Running } from "./usePipeline";
 
 const BADGES: Record<StageState, ReactNode> = {

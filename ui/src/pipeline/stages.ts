@@ -1,4 +1,4 @@
-/** The stages, the options that each takes, and how those become a request. */
+/** A stage's options, and how they become a request. */
 
 import {
   BAD_NUMBER,
@@ -12,174 +12,7 @@ import {
 } from "../audit/choices";
 import type { EnvironmentForm } from "../audit/choices";
 import type { Audit, Granularity, Panel, StageRequest, StageStatus, Task } from "../backend/types";
-import { CONTROL_LABELS } from "../wording";
-import type { SWITCH_LABELS } from "../wording";
-
-export type StageName =
-  "mine" | "flag" | "plan" | "environment" | "audit" | "match" | "merge" | "classify" | "validate" | "calibrate";
-/** `model` is a stage's ordinary way. Of the others, only `induce` asks a model. */
-export type Way = "model" | "rules" | "filter" | "induce" | "image" | "dockerfile";
-export type Switch = keyof typeof SWITCH_LABELS;
-
-export interface Stage {
-  name: StageName;
-  label: string;
-  /** Each way's label, and what the stage does that way. */
-  ways: [[Way, string, string], ...[Way, string, string][]];
-  takesConfigs: boolean;
-  /** Each with what it does. */
-  switches: [Switch, string][];
-  /** Why it has no work, when it has none. */
-  whenIdle: string;
-}
-
-const RETRY: [Switch, string] = ["retry_failed", "ask again where the model refused, or its answer could not be used"];
-const ACCEPT: [Switch, string] = ["accept_failures", "finish although the judge has failed on some pairs"];
-
-export const STAGES: [Stage, ...Stage[]] = [
-  {
-    name: "mine",
-    label: "Mine",
-    ways: [
-      ["model", "With a model", "Builds the reference set: the bugs present at the snapshot, and fixed in the window."],
-      [
-        "rules",
-        "Rules only",
-        "Builds a first reference set from keywords, anchoring and SZZ. It is marked as heuristic.",
-      ],
-    ],
-    takesConfigs: false,
-    switches: [
-      ["redo", "also replace a reference set that another model has mined"],
-      ["no_links", "do not ask GitHub for linked issues and pull requests"],
-      ["accept_failures", "store the reference set although some questions have no usable answer"],
-      RETRY,
-    ],
-    whenIdle: "No repository to mine",
-  },
-  {
-    name: "flag",
-    label: "Flag",
-    ways: [["model", "", "Audits the reference set for false positives. It flags them, and never removes one."]],
-    takesConfigs: false,
-    switches: [RETRY],
-    whenIdle: "No bug with a fix commit",
-  },
-  {
-    name: "plan",
-    label: "Plan",
-    ways: [
-      [
-        "rules",
-        "",
-        "Divides each snapshot's files into passes, by its call graph. Every configuration gets the same plan.",
-      ],
-    ],
-    takesConfigs: false,
-    switches: [],
-    whenIdle: "No snapshot to plan",
-  },
-  {
-    name: "environment",
-    label: "Environment",
-    ways: [
-      [
-        "image",
-        "An image",
-        "Runs a repository's code in an image that the container engine has. Without an environment, agents only read the code.",
-      ],
-      ["dockerfile", "A Dockerfile", "Builds your Dockerfile, with the network, on the snapshot as its context."],
-      [
-        "model",
-        "An agent",
-        "Has a model write a Dockerfile, which is built and tested until the repository's tests run.",
-      ],
-    ],
-    takesConfigs: false,
-    switches: [RETRY],
-    whenIdle: "No snapshot to run",
-  },
-  {
-    name: "audit",
-    label: "Audit",
-    ways: [["model", "", "Has a finder look for bugs in the snapshots, pass by pass. Each repeat becomes a run."]],
-    takesConfigs: false,
-    switches: [["retry_failed", "run the passes again that failed or ran out of time"]],
-    whenIdle: "No pass begun",
-  },
-  {
-    name: "match",
-    label: "Match",
-    ways: [
-      [
-        "model",
-        "With a judge",
-        "Scores the runs: the filter chooses pairs of a finding and a bug, and a judge rules on each.",
-      ],
-      [
-        "filter",
-        "Filter only",
-        "Stores the pairs that pass the filter. That gives an upper bound on recall, and no score.",
-      ],
-    ],
-    takesConfigs: true,
-    switches: [
-      ["no_filter", "without the filter, and of scored runs too"],
-      ["rescore", "judge the scored runs anew. Earlier verdicts are kept, and the new ones count"],
-      ACCEPT,
-      RETRY,
-    ],
-    whenIdle: "No run to score",
-  },
-  {
-    name: "merge",
-    label: "Merge",
-    ways: [["model", "", "Merges each configuration's repeats into distinct findings."]],
-    takesConfigs: true,
-    switches: [ACCEPT, RETRY],
-    whenIdle: "No repeated run",
-  },
-  {
-    name: "classify",
-    label: "Classify",
-    ways: [
-      ["model", "By the study's taxonomy", "Gives each bug and finding a type and a trigger."],
-      [
-        "induce",
-        CONTROL_LABELS.induce,
-        "Induces a taxonomy from the chosen records, and classifies the whole study by it.",
-      ],
-    ],
-    takesConfigs: true,
-    switches: [["redo", "classify the records that have a type already too"], RETRY],
-    whenIdle: "No bug or finding",
-  },
-  {
-    name: "validate",
-    label: "Validate",
-    ways: [
-      [
-        "model",
-        "",
-        "Puts a sample of each configuration's findings to a panel, which rules whether each is a real bug.",
-      ],
-    ],
-    takesConfigs: true,
-    switches: [RETRY],
-    whenIdle: "No finding judged",
-  },
-  {
-    name: "calibrate",
-    label: "Calibrate",
-    ways: [
-      ["model", "Filter and judge", "Scores the filter and a judge against labelled pairs, and tunes the thresholds."],
-      ["filter", "Filter only", "Scores the filter against labelled pairs, and tunes the thresholds."],
-    ],
-    takesConfigs: false,
-    switches: [RETRY],
-    whenIdle: "Against labelled pairs",
-  },
-];
+import type { Stage, StageName, Switch, Way } from "./stageList";
 
 export interface StageForm {
   way: Way;
@@ -190,6 +23,8 @@ export interface StageForm {
   switches: Switch[];
   batchOut: string;
   batchIn: string[];
+  workspaces: string;
+  testCommand: string;
   labels: string;
   repeats: number | null;
   granularity: Granularity;
@@ -208,6 +43,8 @@ export const BLANK_FORM: StageForm = {
   switches: [],
   batchOut: "",
   batchIn: [],
+  workspaces: "",
+  testCommand: "",
   labels: "",
   repeats: null,
   granularity: { fewest_categories: null, most_categories: null, smallest: null, sample: null },
@@ -222,6 +59,8 @@ export const asksModel = (way: Way): boolean => way === "model" || way === "indu
 /** A vendor's program or a command talks to its model itself. */
 export const takesBatches = (stage: Stage, form: StageForm): boolean =>
   asksModel(form.way) && (stage.name !== "audit" || isBuiltIn(form.audit));
+
+export const takesWorkspaces = ({ name }: Stage): boolean => ["mine", "audit", "validate"].includes(name);
 
 export function switchesOf(stage: Stage, way: Way): [Switch, string][] {
   if (way === "rules") return stage.switches.filter(([name]) => name === "redo");
@@ -244,8 +83,15 @@ export function requestOf(stage: Stage, form: StageForm, isDryRun: boolean): Sta
     match:
       form.way === "filter"
         ? { name: "filter" }
-        : { name: "match", no_filter: isOn("no_filter"), rescore: isOn("rescore") },
+        : {
+            name: "match",
+            no_filter: isOn("no_filter"),
+            rescore: isOn("rescore"),
+            rule: isOn("strict") ? "strict" : null,
+          },
     merge: { name: "merge" },
+    control: { name: "control", test_command: form.testCommand.trim() || null },
+    examine: { name: "examine", read_only: isOn("read_only") },
     classify:
       form.way === "induce"
         ? { name: "induce", granularity: form.granularity }
@@ -264,6 +110,7 @@ export function requestOf(stage: Stage, form: StageForm, isDryRun: boolean): Sta
       retry_failed: isOn("retry_failed"),
       batch_out: batches.batchOut.trim() || null,
       batch_in: batches.batchIn,
+      workspaces: (takesWorkspaces(stage) && batches.workspaces.trim()) || null,
     },
   };
 }

@@ -5,7 +5,8 @@ import { backend } from "../backend";
 import { newJob } from "../backend/jobs";
 import type { Agenda, Outcome, StageRequest } from "../backend/types";
 import { useCatchUp } from "./queries";
-import type { Stage, StageForm, StageName } from "./stages";
+import type { Stage, StageName } from "./stageList";
+import type { StageForm } from "./stages";
 
 export const PIPELINE_TABS = ["stages", "repositories", "runs", "requests", "saved plan"] as const;
 export type PipelineTab = (typeof PIPELINE_TABS)[number];

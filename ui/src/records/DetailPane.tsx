@@ -10,7 +10,7 @@ import { Segmented } from "../components/Segmented";
 import { Counterparts } from "./Counterparts";
 import { FixView } from "./FixView";
 import { RecordCard, VerdictLine } from "./RecordCard";
-import { ExcludeButton } from "./Review";
+import { AdoptButton, ExcludeButton } from "./Review";
 
 type Side = "pairs" | "fix" | "steps";
 
@@ -90,14 +90,15 @@ export function SideBySide({ detail, runIds, side, onSide }: Props): ReactElemen
     <>
       <div tabIndex={0}>
         <header>
-          <h2>{HEADINGS[kind]}</h2>
+          <h2>{detail.is_on_fixed_tree ? "Finding on the fixed tree" : HEADINGS[kind]}</h2>
           {kind === "bug" && <ExcludeButton bug={record} />}
+          {kind === "finding" && detail.is_on_fixed_tree && <AdoptButton finding={record} />}
         </header>
         <RecordCard record={record}>
           {history.flags.map((flag, index) => (
             <VerdictLine key={index} verdict={flag} about="false-positive check" />
           ))}
-          {[...votes, ...history.exclusions].map((verdict, index) => (
+          {[...votes, ...history.control, ...history.exclusions].map((verdict, index) => (
             <VerdictLine key={index} verdict={verdict} />
           ))}
         </RecordCard>

@@ -71,6 +71,31 @@ export function ExcludeButton({ bug: { summary, excluded } }: { bug: RecordView 
   );
 }
 
+export function AdoptButton({ finding: { summary } }: { finding: RecordView }): ReactElement {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <button className="small" onClick={() => setOpen(true)}>
+        Add to the reference set…
+      </button>
+      {isOpen && (
+        <SignedDialog
+          title="Add the finding to the reference set"
+          action="Add it"
+          change={(signature) => backend.adopt(summary.id, signature)}
+          onClose={() => setOpen(false)}
+        >
+          <strong>{summary.title}</strong>
+          <p className="muted">
+            It becomes a bug with no fix, present on both trees. {summary.repo} then has no scores until its runs are
+            matched against it.
+          </p>
+        </SignedDialog>
+      )}
+    </>
+  );
+}
+
 function overrule(one: RecordView, other: RecordView, isMatch: boolean, signature: Signature): Promise<Outcome> {
   const [bug, finding] = one.kind === "bug" ? [one, other] : [other, one];
   return backend.overrule(finding.summary.id, bug.summary.id, isMatch, signature);

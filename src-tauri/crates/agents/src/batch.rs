@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::classify::{Advice, excerpt};
 use crate::protocols::{self, Received, text};
 use crate::settings::OPENAI_URL;
-use crate::{Attempt, Conversation, Failure, FailureKind, Model, Protocol, Provider};
+use crate::{Attempt, Conversation, Failure, FailureKind, Model, Protocol, Provider, Reply};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -38,6 +38,11 @@ pub fn read_line(line: &str) -> Result<Answer, String> {
     let custom_id = text(&line["custom_id"]).to_owned();
     if custom_id.is_empty() {
         return Err("the line has no custom_id, so it answers no request".to_owned());
+    }
+    // An agent's final answer has no provider's reply around it.
+    if let Some(answer) = line.get("answer").filter(|answer| !answer.is_null()) {
+        let said = answer.as_str().map_or_else(|| answer.to_string(), str::to_owned);
+        return Ok(Answer { custom_id, attempt: Attempt { result: Ok(Reply::saying(&said)), usage: None } });
     }
     let (response, error) = (&line["response"], &line["error"]);
     if response.is_null() && error.is_null() {

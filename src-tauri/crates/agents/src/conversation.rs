@@ -12,6 +12,9 @@ pub struct Conversation {
     pub tools: Vec<Tool>,
     /// The form of the final answer.
     pub schema: Option<Schema>,
+    /// For the protocols that take one: Chat and Gemini.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -16,3 +16,7 @@ pub(crate) const MERGE: &str =
 pub(crate) const CLASSIFY: &str =
     "Label the records with probe classify or the Classify stage of the Pipeline screen, or widen the filter.";
 pub const COST: &str = "Give each audit's cost with probe add-run --cost, or import runs and coverage with cost_usd.";
+pub(crate) const PAIRS: &str = "Audit both trees with probe audit --tree both, or with the Audit stage of the Pipeline screen; or widen the filter.";
+pub(crate) const EXPLORE: &str =
+    "Audit with probe audit --harness explore --tree both, or with that harness on the Pipeline screen.";
+pub(crate) const CONTROL: &str = "Build the fixed trees with probe control, or with that stage of the Pipeline screen.";

@@ -3,12 +3,15 @@
 use probe_figures::venue::Venue;
 use probe_figures::{Figure, Hit, Rect, Theme, Tip};
 use probe_model::{Dimension, Filter, Origin, Printed, Progress, RecordKind, Selection, SortColumn};
+use probe_pipeline::MatchRule;
 use probe_pipeline::Sandbox;
 use probe_pipeline::agenda::{Agenda, PlannedAudit};
 use probe_pipeline::agents::{Model, Prices, Protocol, Provider, SchemaMode};
+use probe_pipeline::audit::Trees;
 use probe_pipeline::audit::environment::Recipe;
 use probe_pipeline::audit::passes::PassInfo;
 use probe_pipeline::audit::{Audit, CommandFinder, Harness, Panel};
+use probe_pipeline::control::NewPatches;
 use probe_pipeline::doctor::Checkup;
 use probe_pipeline::repos::{NewRepo, Survey};
 use probe_pipeline::review::Signature;
@@ -69,6 +72,9 @@ fn the_windows_types_are_current() {
         Granularity,
         GroupInfo,
         Harness,
+        MatchRule,
+        NewPatches,
+        Trees,
         History,
         Hit,
         JsonValue,

@@ -89,7 +89,7 @@ impl Session {
         if style.with_data {
             let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
             let command = request.command("figure", &name(&self.path), &[&sizing[..], &["-o", &name(target)]].concat());
-            let footnotes = self.footnotes(&request.filter)?;
+            let footnotes = self.footnotes(view.name, &request.filter)?;
             let lines = [view.title, sentence].into_iter().chain(page.notes.iter().map(String::as_str));
             let about: String = lines
                 .chain(footnotes.iter().map(|note| note.text.as_str()))

@@ -60,7 +60,7 @@ impl Session {
             title = escape_html(&about.title),
             fonts = font_faces(),
             css = include_str!("report.css"),
-            origin = (self.footnotes(&asked.filter)?.iter())
+            origin = (self.footnotes("", &asked.filter)?.iter())
                 .map(|note| element("p", if note.is_warning { "warning" } else { "muted" }, &note.text))
                 .collect::<String>(),
             description = about.description.as_ref().map(|text| element("p", "", text)).unwrap_or_default(),
@@ -154,7 +154,7 @@ impl Report<'_> {
         }
         let notes: String = notes
             .into_iter()
-            .chain(self.session.origin_note().map(|note| note.text))
+            .chain(self.session.origin_note(whole.name).map(|note| note.text))
             .map(|note| element("p", "muted", &note))
             .collect();
         let body =

@@ -202,9 +202,9 @@ impl Session {
         let (page, data) = match (view.draw)(&context, &mut canvas) {
             Ok(sentence) => {
                 let caveat = context.overlay_caveat()?.map(|text| Footnote { text, is_warning: false });
-                let own = self.footnotes(&request.filter)?;
+                let own = self.footnotes(view.name, &request.filter)?;
                 let footnotes: Vec<Footnote> =
-                    caveat.into_iter().chain(paper.and_then(Self::origin_note)).chain(own).collect();
+                    caveat.into_iter().chain(paper.and_then(|paper| paper.origin_note(view.name))).chain(own).collect();
                 let page = Page {
                     figure: Some(canvas.finish(&footnotes)),
                     sentence: Some(sentence),
@@ -222,15 +222,16 @@ impl Session {
     }
 
     /// What every figure and table has to say of where its values come from.
-    pub(crate) fn footnotes(&self, filter: &Filter) -> Result<Vec<Footnote>> {
-        Ok(self.origin_note().into_iter().chain(self.heuristic_note(filter)?).collect())
+    pub(crate) fn footnotes(&self, name: &str, filter: &Filter) -> Result<Vec<Footnote>> {
+        Ok(self.origin_note(name).into_iter().chain(self.heuristic_note(filter)?).collect())
     }
 
     pub(crate) fn heuristic_note(&self, filter: &Filter) -> Result<Option<Footnote>> {
         Ok(heuristic_note(&Scope::new(&self.dataset, filter, &Parameters::default(), &Job::default())?))
     }
 
-    pub(crate) fn origin_note(&self) -> Option<Footnote> {
+    /// A published study can credit the figure or table `name` to another source than the rest.
+    pub(crate) fn origin_note(&self, name: &str) -> Option<Footnote> {
         let about = &self.dataset.facts.about;
         match about.origin {
             Origin::Measured => None,
@@ -238,7 +239,8 @@ impl Session {
                 Some(Footnote { text: "Simulated data, not a measurement.".to_owned(), is_warning: true })
             }
             Origin::Published => {
-                let source = about.credit.as_ref().unwrap_or(&about.title);
+                let own = about.extra.get("credits").and_then(|credits| credits.get(name)?.as_str());
+                let source = own.or(about.credit.as_deref()).unwrap_or(&about.title);
                 Some(Footnote {
                     text: format!("Published values from {}.", source.trim_end_matches('.')),
                     is_warning: false,

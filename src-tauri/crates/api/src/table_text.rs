@@ -101,7 +101,7 @@ impl Session {
         is_export: bool,
     ) -> Result<String> {
         let (origin, command) = (self.dataset.facts.about.origin, request.command("table", "STUDY", &[]));
-        let (footnotes, provenance) = (self.footnotes(&request.filter)?, self.provenance(&command));
+        let (footnotes, provenance) = (self.footnotes(table.name, &request.filter)?, self.provenance(&command));
         let stamps = if is_export { 3 } else { usize::from(origin == Origin::Simulated) };
         let mut stamp: Vec<(&str, &str)> =
             STAMP_COLUMNS.into_iter().zip([origin.as_str(), &self.digest, &command]).take(stamps).collect();

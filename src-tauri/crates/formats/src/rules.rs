@@ -120,15 +120,15 @@ impl Rules {
             }
             "matches" | "candidates" => self.check_same_repo(row, "finding_id", (&self.bugs, "bug_id"), found),
             "duplicates" => self.check_same_repo(row, "finding_a", (&self.findings, "finding_b"), found),
-            "verdicts" => drop(self.findings.look_up(row, "finding_id", found)),
-            "checkpoints" | "rejects" | "filters" | "audits" => {
+            "verdicts" | "readings" => drop(self.findings.look_up(row, "finding_id", found)),
+            "checkpoints" | "stops" | "rejects" | "filters" | "audits" => {
                 self.require_run(row, found);
                 self.repos.require(row, "repo", found);
             }
-            "sources" | "funnel" | "fixes" | "links" | "passes" | "documents" | "environments" => {
+            "sources" | "funnel" | "fixes" | "links" | "passes" | "documents" | "environments" | "fixed_trees" => {
                 self.repos.require(row, "repo", found);
             }
-            "flags" | "exclusions" => drop(self.bugs.look_up(row, "bug_id", found)),
+            "flags" | "exclusions" | "patches" | "repairs" | "hunks" => drop(self.bugs.look_up(row, "bug_id", found)),
             "requests" => self.requests.ids.extend(owned(row, "request_id").map(|id| (id, ()))),
             "attempts" => drop(self.requests.look_up(row, "request_id", found)),
             "commits" => {

@@ -29,6 +29,7 @@ pub struct Facts {
     pub filterings: Vec<Filtering>,
     pub candidates: Vec<Candidate>,
     pub funnel: Vec<Passage>,
+    pub control: crate::control::Control,
     /// The family of each category that has one.
     pub families: IndexMap<String, String>,
     pub labels: IndexSet<String>,

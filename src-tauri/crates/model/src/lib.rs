@@ -5,6 +5,7 @@
 //! rows of [`results`], and a [`Selection`] leads from any drawn value back to its records.
 
 mod about;
+pub mod control;
 pub mod display;
 pub mod facts;
 mod filter;

@@ -118,6 +118,28 @@ pub enum Selection {
     Funnel {
         stage: String,
     },
+    /// Both sides of the pairs of one model or one configuration, or of all.
+    Trees {
+        model: Option<String>,
+        config: Option<String>,
+    },
+    /// The findings of one model's runs that state their beliefs, or of all such runs.
+    Believers {
+        model: Option<String>,
+    },
+    /// The bugs by what became of their fixes.
+    Repairs {
+        repo: Option<String>,
+    },
+    /// With no `execution`, the reports that were not run.
+    Readings {
+        reading: String,
+        execution: Option<String>,
+    },
+    /// The reports that are one distinct finding on the fixed tree, or with none given, those at a fix.
+    Leads {
+        finding_id: Option<String>,
+    },
     /// Every finding of some runs in one repository, scored or not.
     Findings {
         repo: String,

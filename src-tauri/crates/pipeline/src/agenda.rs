@@ -40,6 +40,8 @@ pub struct Agenda {
     /// With the judge. It can cost more than the audits.
     pub merge: bool,
     pub classifier: Option<String>,
+    /// Reads each report, and writes a script for it.
+    pub examiner: Option<String>,
     pub audits: Vec<PlannedAudit>,
     pub panel: Option<Panel>,
 }
@@ -80,7 +82,7 @@ impl Agenda {
     }
 
     fn models(&self) -> Vec<&String> {
-        let roles = [&self.miner, &self.flagger, &self.explorer, &self.judge, &self.classifier];
+        let roles = [&self.miner, &self.flagger, &self.explorer, &self.judge, &self.classifier, &self.examiner];
         let judges = self.panel.iter().flat_map(|panel| panel.tier1.iter().chain(&panel.tier2));
         roles.into_iter().chain(self.audits.iter().map(|planned| &planned.model)).flatten().chain(judges).collect()
     }
@@ -100,9 +102,10 @@ impl Agenda {
             with(Task::Flag, &self.flagger),
         ];
         let after = [
-            with(Task::Match { no_filter: false, rescore: false }, &self.judge),
+            with(Task::Match { no_filter: false, rescore: false, rule: None }, &self.judge),
             with(Task::Merge, &self.judge).filter(|_| self.merge),
             with(Task::Classify { redo: false }, &self.classifier),
+            with(Task::Examine { read_only: false }, &self.examiner),
             self.panel.clone().map(|panel| (Task::Validate { panel, context_model: context_model.clone() }, None)),
         ];
         before.into_iter().flatten().chain(audits).chain(after.into_iter().flatten()).collect()
@@ -201,7 +204,9 @@ fn foresee(study: &Study, agenda: &Agenda, repos: &[String], settings: &Settings
         .filter(|repo| repos.is_empty() || repos.iter().any(|name| name == repo.text("repo")))
     {
         let (chosen, commits) = (("repo", repo.text("repo")), f64::from(repo.count("commits")));
-        let is_unmined = study.row("sources", &[chosen])?.is_some_and(|source| source.text("method") != "model");
+        let is_unmined = study
+            .row("sources", &[chosen])?
+            .is_some_and(|source| !matches!(source.text("method"), "model" | "patches"));
         let bugs = if is_unmined && agenda.miner.is_some() { commits * BUGS_A_COMMIT } else { 0.0 };
         let mut findings = 0.0;
         for run in &runs {
@@ -226,6 +231,7 @@ fn foresee(study: &Study, agenda: &Agenda, repos: &[String], settings: &Settings
         pairs + if agenda.merge { findings_to_come * MERGE_PAIRS_A_FINDING } else { 0.0 },
         PAIR_TOKENS,
     );
+    add(agenda.examiner.as_ref(), findings_to_come * (1.0 + panel::LIKELY_STEPS), panel::LIKELY_STEP_TOKENS);
     add(agenda.classifier.as_ref(), ((bugs_to_come + findings_to_come) / 50.0).ceil(), (14_000, 2500));
     if let Some(Panel { tier1, tier2, sample, .. }) = &agenda.panel {
         let steps = f64::min(unsampled, (sample * agenda.audits.len()) as f64) * panel::LIKELY_STEPS;

@@ -4,17 +4,19 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use probe_model::display::{count, counted};
-use probe_model::{Job, UsageError};
+use probe_model::{Job, Row, UsageError};
 use probe_repo::{Preset, Repository, Scope, Snapshot};
-use probe_store::Edit;
+use probe_store::{Edit, Study};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ts_rs::TS;
 
+use crate::audit::Subject;
 use crate::cells::Cells;
+use crate::mine::LONGEST_DIFF;
 use crate::runs::check_name;
 use crate::stage::{open, repo_row};
-use crate::{Outcome, clones};
+use crate::{Outcome, clones, control};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
 pub struct NewRepo {
@@ -63,12 +65,11 @@ pub fn presets() -> Vec<NewRepo> {
 }
 
 pub fn survey(new: &NewRepo, job: &Job) -> Result<Survey> {
-    if clones::is_url(&new.location) && has_credentials(&new.location) {
-        bail!(UsageError("the URL holds a user name or a token; clone it with git, and give the folder".to_owned()));
-    }
+    refuse_credentials(&new.location)?;
     let look = || -> Result<Survey> {
         let (clone, path) = clones::fetch(&new.location, job)?;
-        let name = new.name.clone().filter(|name| !name.is_empty()).map_or_else(|| name_of(&clone, new), Ok)?;
+        let name =
+            new.name.clone().filter(|name| !name.is_empty()).map_or_else(|| name_of(&clone, &new.location), Ok)?;
         check_name(&name, "repository")?;
         job.describe("Reading the history");
         let window =
@@ -99,16 +100,19 @@ pub fn survey(new: &NewRepo, job: &Job) -> Result<Survey> {
     look().with_context(|| format!("cannot use {}", new.location))
 }
 
-fn has_credentials(url: &str) -> bool {
-    let authority = url.split_once("://").filter(|(scheme, _)| scheme.starts_with("http")).map(|(_, rest)| rest);
-    authority.and_then(|rest| rest.split('/').next()).is_some_and(|authority| authority.contains('@'))
+pub(crate) fn refuse_credentials(location: &str) -> Result<()> {
+    let rest = location.split_once("://").filter(|(scheme, _)| scheme.starts_with("http")).map(|(_, rest)| rest);
+    if rest.and_then(|rest| rest.split('/').next()).is_some_and(|authority| authority.contains('@')) {
+        bail!(UsageError("the URL holds a user name or a token; clone it with git, and give the folder".to_owned()));
+    }
+    Ok(())
 }
 
-fn name_of(clone: &Repository, new: &NewRepo) -> Result<String> {
-    let place = if clones::is_url(&new.location) {
-        new.location.clone()
+pub(crate) fn name_of(clone: &Repository, location: &str) -> Result<String> {
+    let place = if clones::is_url(location) {
+        location.to_owned()
     } else {
-        Path::new(&new.location).canonicalize()?.display().to_string()
+        Path::new(location).canonicalize()?.display().to_string()
     };
     let folder = place
         .trim_end_matches(['/', '\\'])
@@ -191,28 +195,55 @@ pub fn attach(study: &Path, name: &str, location: &str, snapshot: Option<&str>, 
         resolve(pin)?;
     }
     let tree = clone.snapshot(&commit)?;
+    clones::remember(name, &path)?;
+    let fixed = fixed_snapshot(&writer.read(), &repo, &mut outcome)?;
     let filled = writer.edit(|edit| -> Result<usize> {
         // An imported study may name its snapshot by a day, or in some other way.
         if stored.is_none_or(|stored| resolve(stored).is_err()) {
             let earlier = stored.map(|stored| ("earlier_snapshot".to_owned(), stored.into()));
-            let changes: probe_model::Row =
-                earlier.into_iter().chain([("snapshot".to_owned(), commit.as_str().into())]).collect();
+            let changes: Row = earlier.into_iter().chain([("snapshot".to_owned(), commit.as_str().into())]).collect();
             edit.update("repos", &[("repo", name)], changes)?;
         }
-        clones::remember(name, &path)?;
-        fill_snippets(edit, name, &tree, &mut outcome)
+        fill_fixes(edit, name, &clone)?;
+        fill_snippets(edit, name, &tree, fixed.as_ref(), &mut outcome)
     })?;
     outcome.done.push(format!("Attached a clone to {name}, and filled in {}.", counted(filled, "snippet")));
     Ok(outcome)
 }
 
-fn fill_snippets(edit: &mut Edit, repo: &str, tree: &Snapshot, outcome: &mut Outcome) -> Result<usize> {
+/// A copy without code has lost each fix's diff.
+fn fill_fixes(edit: &mut Edit, repo: &str, clone: &Repository) -> Result<()> {
+    for fix in edit.rows("fixes", &[("repo", repo)])?.iter().filter(|fix| !fix.contains_key("diff")) {
+        let Ok(diff) = clone.patch(fix.text("commit"), None, LONGEST_DIFF) else { continue };
+        edit.update("fixes", &[("repo", repo), ("commit", fix.text("commit"))], json!({ "diff": diff }))?;
+    }
+    Ok(())
+}
+
+/// The files of the repository's fixed tree, if it has one that can be made again.
+pub(crate) fn fixed_snapshot(study: &Study, repo: &Row, outcome: &mut Outcome) -> Result<Option<Snapshot>> {
+    if study.count("fixed_trees", &[("repo", repo.text("repo"))])? == 0 {
+        return Ok(None);
+    }
+    let fixed = Subject::open(study, repo).and_then(|buggy| buggy.control(control::stored_tree(study, repo, &buggy)?));
+    let warn = |error| outcome.warnings.push(format!("findings on the fixed tree get no snippets: {error:#}"));
+    Ok(fixed.map(|fixed| fixed.snapshot).map_err(warn).ok())
+}
+
+fn fill_snippets(
+    edit: &mut Edit,
+    repo: &str,
+    buggy: &Snapshot,
+    fixed: Option<&Snapshot>,
+    outcome: &mut Outcome,
+) -> Result<usize> {
     let (mut filled, mut strays) = (0, Vec::new());
     let on_fixed_tree = edit.rows("runs", &[("tree", "fixed")])?;
     for (table, id) in [("bugs", "bug_id"), ("findings", "finding_id")] {
         for record in edit.rows(table, &[("repo", repo)])? {
             let saw_snapshot = !on_fixed_tree.iter().any(|run| record.get("run_id") == run.get("run_id"));
-            if let Some(code) = clones::missing_snippet(tree, &record)?.filter(|_| saw_snapshot) {
+            let Some(tree) = (if saw_snapshot { Some(buggy) } else { fixed }) else { continue };
+            if let Some(code) = clones::missing_snippet(tree, &record)? {
                 filled += edit.update(table, &[(id, record.text(id))], json!({ "code_snippet": code }))?;
             }
             let file = record.text("file");

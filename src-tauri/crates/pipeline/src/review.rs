@@ -19,7 +19,7 @@ pub struct Signature {
 }
 
 impl Signature {
-    fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         if self.reason.trim().is_empty() {
             bail!(UsageError("give a reason, so that a reviewer can follow the change".to_owned()));
         }
@@ -89,6 +89,6 @@ pub fn exclude(study: &Path, bug_ids: &[String], excluded: bool, signature: &Sig
     Ok(outcome)
 }
 
-fn unknown(noun: &str, id: &str) -> UsageError {
+pub(crate) fn unknown(noun: &str, id: &str) -> UsageError {
     UsageError(format!("the study has no {noun} {id:?}"))
 }

@@ -26,6 +26,13 @@ pub struct StageRequest {
     pub asking: Asking,
 }
 
+impl StageRequest {
+    /// For a task that asks no model.
+    pub fn unasked(task: Task, repos: Vec<String>) -> Self {
+        Self { task, repos, configs: Vec::new(), accept_failures: false, asking: Asking::default() }
+    }
+}
+
 /// What a task works with.
 pub(crate) struct Stage<'a> {
     pub writer: &'a Writer,

@@ -83,7 +83,10 @@ fn stages(study: &Study, repos: &[RepoStatus], runs: &[RunStatus], coverage: &[R
     let checked: HashSet<&str> =
         flags.iter().filter(|flag| flag.text("verdict") != "failed").map(|flag| flag.text("bug_id")).collect();
     let is_repeated = |run: &&RunStatus| {
-        runs.iter().filter(|other| (&other.config, &other.tree) == (&run.config, &run.tree)).count() > 1
+        runs.iter()
+            .filter(|other| other.tree == run.tree && (other.config == run.config || run.tree == "fixed"))
+            .count()
+            > 1
     };
     let repeated: Vec<&str> = runs.iter().filter(is_repeated).map(|run| run.run_id.as_str()).collect();
     let repeats: Vec<&Row> = coverage.iter().filter(|covered| repeated.contains(&covered.text("run_id"))).collect();
@@ -92,11 +95,18 @@ fn stages(study: &Study, repos: &[RepoStatus], runs: &[RunStatus], coverage: &[R
     let audited = repos.iter().filter(|repo| repo.snapshot.is_some()).count();
     let verdicts = study.rows("verdicts", &[("source", "model")])?;
     let judged: HashSet<&str> = verdicts.iter().map(|verdict| verdict.text("finding_id")).collect();
+    let examined = study.count("readings", &[])?;
     let stages = [
         ("mine", mined, mineable.len(), "repositories mined"),
         ("flag", checked.len(), study.count_given("bugs", "fix_commit")?, "bugs checked"),
         ("plan", repos.iter().filter(|repo| repo.passes > 0).count(), audited, "repositories planned"),
         ("environment", repos.iter().filter(|repo| repo.environment.is_some()).count(), audited, "environments ready"),
+        (
+            "control",
+            study.count("fixed_trees", &[])?,
+            repos.iter().filter(|repo| repo.snapshot.is_some() && repo.bugs > 0).count(),
+            "fixed trees built",
+        ),
         ("audit", study.count("audits", &[("state", "done")])?, study.count("audits", &[])?, "passes done"),
         ("match", runs.iter().map(|run| run.scored).sum(), coverage.len(), "audits scored"),
         (
@@ -107,6 +117,7 @@ fn stages(study: &Study, repos: &[RepoStatus], runs: &[RunStatus], coverage: &[R
         ),
         ("classify", classified, records, "records classified"),
         ("validate", judged.len(), judged.len(), "findings judged"),
+        ("examine", examined, examined, "reports examined"),
         ("calibrate", 0, 0, ""),
     ];
     let status =
@@ -120,7 +131,7 @@ fn repo_status(study: &Study, repo: &Row) -> Result<RepoStatus> {
     Ok(RepoStatus {
         repo: name.to_owned(),
         snapshot: given(repo, "snapshot"),
-        can_be_mined: source.is_some(),
+        can_be_mined: source.as_ref().is_some_and(|source| source.text("method") != "patches"),
         method: source.and_then(|source| given(&source, "method")),
         bugs: study.count("bugs", &[("repo", name)])?,
         passes: study.count("passes", &[("repo", name)])?,

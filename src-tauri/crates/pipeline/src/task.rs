@@ -8,7 +8,7 @@ use ts_rs::TS;
 use crate::audit::environment::Recipe;
 use crate::audit::{self, Audit, Panel};
 use crate::stage::Stage;
-use crate::{Granularity, Outcome, mine, stages};
+use crate::{Granularity, MatchRule, Outcome, control, mine, stages};
 
 #[derive(Clone, Debug, Deserialize, TS)]
 #[serde(tag = "name", rename_all = "kebab-case")]
@@ -26,6 +26,15 @@ pub enum Task {
     Plan,
     Environment {
         recipe: Recipe,
+    },
+    /// The fixed trees, and their hidden tests.
+    Control {
+        /// In place of the environment's. The tests' names go where it has `{tests}`, or else after it.
+        test_command: Option<String>,
+    },
+    /// A judge's reading of each report, and its execution.
+    Examine {
+        read_only: bool,
     },
     Audit {
         audit: Audit,
@@ -46,6 +55,9 @@ pub enum Task {
         no_filter: bool,
         /// Judge the runs that are scored already too.
         rescore: bool,
+        /// Where empty, bugs that came as patches are matched strictly.
+        #[serde(default)]
+        rule: Option<MatchRule>,
     },
     Merge,
     Classify {
@@ -69,6 +81,8 @@ impl Task {
             Self::Flag => "flag",
             Self::Plan => "plan",
             Self::Environment { .. } => "environment",
+            Self::Control { .. } => "control",
+            Self::Examine { .. } => "examine",
             Self::Audit { .. } => "audit",
             Self::Validate { .. } => "validate",
             Self::Filter | Self::Match { .. } => "match",
@@ -95,7 +109,7 @@ impl Task {
             Self::Mine { .. } => "sources",
             Self::Flag => "bugs",
             Self::Match { .. } => "coverage",
-            Self::Validate { .. } => "findings",
+            Self::Validate { .. } | Self::Examine { .. } => "findings",
             _ => "repos",
         };
         !matches!(study.count(table, &[]), Ok(0))
@@ -114,7 +128,11 @@ impl Task {
                 audit::panel::validate(stage, panel, context_model.as_deref(), outcome)
             }
             Self::Filter => stages::matching::filter_only(stage, outcome),
-            Self::Match { no_filter, rescore } => stages::matching::score(stage, *no_filter, *rescore, outcome),
+            Self::Control { test_command } => control::prepare(stage, test_command.as_deref(), outcome),
+            Self::Examine { read_only } => control::examine(stage, *read_only, outcome),
+            Self::Match { no_filter, rescore, rule } => {
+                stages::matching::score(stage, *no_filter, *rescore, *rule, outcome)
+            }
             Self::Merge => stages::merge::merge(stage, outcome),
             Self::Classify { redo } => stages::classify::classify(stage, *redo, outcome),
             Self::Induce { granularity } => stages::induce::induce(stage, granularity, outcome),

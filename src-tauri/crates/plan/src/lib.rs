@@ -75,3 +75,19 @@ pub fn plan(snapshot: &Snapshot, scope: &Scope, job: &Job) -> Result<Plan, Error
     let passes = passes.collect();
     if job.is_cancelled() { Err(Error::Cancelled) } else { Ok(Plan { passes, notes: graph.notes }) }
 }
+
+/// The callers and the callees of passes that were planned on another version of these files.
+pub fn neighbours(
+    snapshot: &Snapshot,
+    scope: &Scope,
+    passes: &[Vec<String>],
+    job: &Job,
+) -> Result<Vec<(Vec<Snippet>, Vec<Snippet>)>, Error> {
+    let graph = Graph::build(snapshot, scope, job)?;
+    let around = |paths: &Vec<String>| {
+        let files: Vec<usize> =
+            (0..graph.files.len()).filter(|&file| paths.contains(&graph.files[file].path)).collect();
+        context::snippets(&graph, &files)
+    };
+    Ok(passes.iter().map(around).collect())
+}

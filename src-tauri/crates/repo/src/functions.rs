@@ -26,21 +26,27 @@ pub(crate) fn innermost(functions: &[Span], start: u32, end: u32) -> Option<&Spa
         .min_by_key(|span| span.end - span.start)
 }
 
-/// Outer functions come before those inside them. A file in another language has none.
-pub(crate) fn parse(path: &str, text: &str) -> Vec<Span> {
-    let grammar = match Language::of(path) {
-        Some(Language::Python) => tree_sitter_python::LANGUAGE,
-        Some(Language::TypeScript) => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
-        Some(Language::Tsx) => tree_sitter_typescript::LANGUAGE_TSX,
-        Some(Language::JavaScript) => tree_sitter_javascript::LANGUAGE,
-        Some(Language::Go) => tree_sitter_go::LANGUAGE,
-        Some(Language::Rust) => tree_sitter_rust::LANGUAGE,
-        None => return Vec::new(),
+fn syntax_tree(path: &str, text: &[u8]) -> Option<tree_sitter::Tree> {
+    let grammar = match Language::of(path)? {
+        Language::Python => tree_sitter_python::LANGUAGE,
+        Language::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
+        Language::Tsx => tree_sitter_typescript::LANGUAGE_TSX,
+        Language::JavaScript => tree_sitter_javascript::LANGUAGE,
+        Language::Go => tree_sitter_go::LANGUAGE,
+        Language::Rust => tree_sitter_rust::LANGUAGE,
     };
     let mut parser = Parser::new();
-    let Some(tree) = parser.set_language(&grammar.into()).ok().and_then(|()| parser.parse(text, None)) else {
-        return Vec::new();
-    };
+    parser.set_language(&grammar.into()).ok()?;
+    parser.parse(text, None)
+}
+
+pub(crate) fn is_broken(path: &str, text: &[u8]) -> bool {
+    syntax_tree(path, text).is_some_and(|tree| tree.root_node().has_error())
+}
+
+/// Outer functions come before those inside them. A file in another language has none.
+pub(crate) fn parse(path: &str, text: &str) -> Vec<Span> {
+    let Some(tree) = syntax_tree(path, text.as_bytes()) else { return Vec::new() };
 
     let mut functions = Vec::new();
     // The nodes above the cursor, and the names that some of them contribute, with their depths.

@@ -4,7 +4,8 @@
 //! A [`Repository`] resolves a [`Window`] of commits after a [`Snapshot`], and a [`Scope`] says which files count.
 //! Each commit's [`Change`] feeds [`drop_rule`]. One pass over the window gives the [`Lineage`] of every line, which
 //! carries a fix's lines back to an [`Anchor`] in the snapshot and gives its [`Szz`] signal. [`History`] is the
-//! read-only view that an agent gets, and [`github`] adds the pull requests and issues behind the commits.
+//! read-only view that an agent gets, and [`github`] adds the pull requests and issues behind the commits. A
+//! [`FixedTree`] is the snapshot with the fixes applied.
 //!
 //! Commit ids are full hexadecimal strings, lines count from 1 with both ends included, and paths are relative to the
 //! repository, with slashes.
@@ -14,6 +15,7 @@ mod clone;
 mod comments;
 mod contents;
 mod error;
+mod fixed;
 mod functions;
 pub mod github;
 mod history;
@@ -25,6 +27,7 @@ mod presets;
 mod repository;
 mod rules;
 mod scope;
+mod scratch;
 mod snapshot;
 mod source_root;
 mod trees;
@@ -33,6 +36,7 @@ mod window;
 pub use change::{Change, FileChange};
 pub use contents::Content;
 pub use error::Error;
+pub use fixed::{Fix, FixedTree, HiddenTests, LocatedHunk, Repair, Stretch, Tests, check_patch};
 pub use functions::Span;
 pub use history::History;
 pub use keywords::fix_keyword;

@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Once, PoisonError};
 
 use git2::{ErrorCode, Oid};
+use tempfile::TempDir;
 
 use crate::error::{Error, Result};
 
@@ -17,6 +18,8 @@ pub struct Repository(Arc<Pool>);
 struct Pool {
     git_dir: PathBuf,
     idle: Mutex<Vec<git2::Repository>>,
+    /// The folder of a scratch repository, which goes with its last handle.
+    _folder: Option<TempDir>,
 }
 
 impl Repository {
@@ -34,12 +37,21 @@ impl Repository {
             };
             Error::NotARepository { path: path.to_owned(), reason: reason.to_owned() }
         })?;
-        Ok(Repository(Arc::new(Pool { git_dir: git.path().to_owned(), idle: Mutex::new(vec![git]) })))
+        Ok(Self::around(git, None))
+    }
+
+    pub(crate) fn around(git: git2::Repository, folder: Option<TempDir>) -> Repository {
+        Repository(Arc::new(Pool { git_dir: git.path().to_owned(), idle: Mutex::new(vec![git]), _folder: folder }))
     }
 
     /// The branch that HEAD is on, if any.
     pub fn default_branch(&self) -> Result<Option<String>> {
         self.with(|git| Ok(git.head().ok().filter(|head| head.is_branch()).map(|head| lossy(head.shorthand_bytes()))))
+    }
+
+    /// The full id of a commit, a tag or a branch.
+    pub fn commit_id(&self, revision: &str) -> Result<String> {
+        self.with(|git| Ok(resolve(git, revision)?.id().to_string()))
     }
 
     /// `OWNER/NAME`, if the remote `origin` is on github.com.

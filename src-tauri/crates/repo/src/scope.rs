@@ -166,12 +166,29 @@ pub(crate) fn is_program(path: &str) -> bool {
 }
 
 fn is_other_program(path: &str) -> bool {
+    Language::of(path).is_none() && language_name(path).is_some() && !is_any_test(path)
+}
+
+/// As [`is_test`], with the habits of the languages that are not parsed.
+pub(crate) fn is_any_test(path: &str) -> bool {
     let (mut folders, name) = split(path);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let is_own_test = folders.any(|folder| matches!(folder, "spec" | "Tests") || folder.ends_with(".Tests"))
         || stem.starts_with("test_")
         || ["_test", "_unittest", "_spec", "Test", "Tests"].iter().any(|ending| stem.ends_with(ending));
-    Language::of(path).is_none() && language_name(path).is_some() && !is_test(path) && !is_own_test
+    is_test(path) || Language::of(path).is_none() && is_own_test
+}
+
+/// Manuals, change logs and the like.
+pub(crate) fn is_documentation(path: &str) -> bool {
+    const FOLDERS: &str = "doc docs changelog changelog.d changes news newsfragments .changeset .github";
+    const NAMES: &str = "authors changelog changes contributors history news readme thanks";
+    let (mut folders, name) = split(path);
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    let is_among = |names: &str, name: &str| names.split(' ').any(|known| known.eq_ignore_ascii_case(name));
+    matches!(extension, "md" | "mdx" | "rst" | "adoc")
+        || path.contains('/') && folders.next().is_some_and(|top| is_among(FOLDERS, top))
+        || matches!(extension, "" | "txt") && is_among(NAMES, stem)
 }
 
 pub fn is_test(path: &str) -> bool {

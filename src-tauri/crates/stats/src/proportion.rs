@@ -1,4 +1,4 @@
-use statrs::function::beta::inv_beta_reg;
+use statrs::function::beta::{beta_reg, inv_beta_reg};
 
 use crate::ratio;
 
@@ -36,4 +36,10 @@ mod tests {
         assert_eq!(agreement([[9, 0], [0, 0]]), (Some(1.0), None));
         assert_eq!(agreement([[20, 5], [10, 15]]), (Some(0.7), Some(0.4)));
     }
+}
+
+/// The exact two-sided sign test. Ties are left out before, and with nothing else it is 1.
+pub fn sign_test(above: usize, below: usize) -> f64 {
+    let (fewer, more) = (above.min(below) as f64, above.max(below) as f64);
+    if more - fewer <= 1.0 { 1.0 } else { 2.0 * beta_reg(more, fewer + 1.0, 0.5) }
 }

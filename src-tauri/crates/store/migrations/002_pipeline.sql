@@ -51,7 +51,7 @@ CREATE TABLE sources (
     url TEXT,
     source_root TEXT,
     exclude TEXT,
-    method TEXT CHECK (method IN ('rules', 'model')),
+    method TEXT CHECK (method IN ('rules', 'model', 'patches')),
     model TEXT,
     links TEXT CHECK (links IN ('github', 'none')),
     extra TEXT
@@ -121,7 +121,8 @@ CREATE TABLE exclusions (
     seq INTEGER PRIMARY KEY,
     bug_id TEXT NOT NULL REFERENCES bugs (bug_id) ON DELETE CASCADE,
     excluded INTEGER NOT NULL,
-    person TEXT
+    person TEXT,
+    adopted_from TEXT
 ) STRICT;
 
 CREATE INDEX exclusions_by_bug ON exclusions (bug_id);
@@ -214,6 +215,92 @@ CREATE TABLE audits (
 CREATE TABLE audits_text (
     seq INTEGER PRIMARY KEY REFERENCES audits ON DELETE CASCADE,
     fault TEXT,
+    extra TEXT
+) STRICT;
+
+-- The control experiment.
+
+CREATE TABLE patches (
+    seq INTEGER PRIMARY KEY,
+    bug_id TEXT NOT NULL UNIQUE REFERENCES bugs (bug_id) ON DELETE CASCADE
+) STRICT;
+
+CREATE TABLE patches_text (
+    seq INTEGER PRIMARY KEY REFERENCES patches ON DELETE CASCADE,
+    patch TEXT,
+    test_patch TEXT,
+    tests TEXT,
+    extra TEXT
+) STRICT;
+
+CREATE TABLE fixed_trees (
+    seq INTEGER PRIMARY KEY,
+    repo TEXT NOT NULL UNIQUE REFERENCES repos (repo) ON UPDATE CASCADE ON DELETE CASCADE,
+    "commit" TEXT NOT NULL,
+    extra TEXT
+) STRICT;
+
+CREATE TABLE repairs (
+    seq INTEGER PRIMARY KEY,
+    bug_id TEXT NOT NULL UNIQUE REFERENCES bugs (bug_id) ON DELETE CASCADE,
+    applied INTEGER NOT NULL,
+    fix_hash TEXT,
+    tests_hash TEXT,
+    on_buggy TEXT,
+    on_fixed TEXT
+) STRICT;
+
+CREATE TABLE repairs_text (
+    seq INTEGER PRIMARY KEY REFERENCES repairs ON DELETE CASCADE,
+    reason TEXT,
+    diff TEXT,
+    log TEXT,
+    extra TEXT
+) STRICT;
+
+CREATE TABLE hunks (
+    seq INTEGER PRIMARY KEY,
+    bug_id TEXT NOT NULL REFERENCES bugs (bug_id) ON DELETE CASCADE,
+    file TEXT,
+    line_start INTEGER,
+    line_end INTEGER,
+    fixed_file TEXT,
+    fixed_start INTEGER,
+    fixed_end INTEGER,
+    "offset" INTEGER,
+    extra TEXT
+) STRICT;
+
+CREATE INDEX hunks_by_bug ON hunks (bug_id);
+
+CREATE INDEX hunks_by_file ON hunks (fixed_file);
+
+CREATE TABLE stops (
+    seq INTEGER PRIMARY KEY,
+    run_id TEXT NOT NULL REFERENCES runs (run_id) ON UPDATE CASCADE ON DELETE CASCADE,
+    repo TEXT NOT NULL REFERENCES repos (repo) ON UPDATE CASCADE ON DELETE CASCADE,
+    reason TEXT NOT NULL CHECK (reason IN ('finished', 'budget')),
+    calls INTEGER,
+    budget INTEGER,
+    extra TEXT,
+    UNIQUE (run_id, repo)
+) STRICT;
+
+CREATE TABLE readings (
+    seq INTEGER PRIMARY KEY,
+    finding_id TEXT NOT NULL UNIQUE REFERENCES findings (finding_id) ON DELETE CASCADE,
+    judge TEXT,
+    reading TEXT,
+    execution TEXT,
+    cited_test TEXT,
+    cited_test_result TEXT
+) STRICT;
+
+CREATE TABLE readings_text (
+    seq INTEGER PRIMARY KEY REFERENCES readings ON DELETE CASCADE,
+    reasoning TEXT,
+    script TEXT,
+    log TEXT,
     extra TEXT
 ) STRICT;
 

@@ -33,6 +33,9 @@ pub(super) fn body(request: &Request) -> Value {
     let mut body = json!({"model": model.id, "messages": messages});
     let cap = if provider.legacy_max_tokens { "max_tokens" } else { "max_completion_tokens" };
     body[cap] = json!(model.max_output_tokens);
+    if let Some(seed) = conversation.seed {
+        body["seed"] = seed.into();
+    }
     let is_openrouter = request.is_hosted_at("openrouter.ai");
     match request.effort() {
         Some(effort) if is_openrouter => body["reasoning"] = json!({"effort": effort}),

@@ -30,6 +30,9 @@ pub(super) fn body(request: &Request) -> Value {
     }
 
     let mut config = json!({"maxOutputTokens": model.max_output_tokens});
+    if let Some(seed) = conversation.seed {
+        config["seed"] = seed.into();
+    }
     match request.effort().as_deref() {
         None => {}
         Some("none") => config["thinkingConfig"] = json!({"thinkingBudget": 0}),

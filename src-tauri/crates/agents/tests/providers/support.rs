@@ -63,6 +63,7 @@ pub fn model() -> Model {
 
 pub fn question() -> Conversation {
     Conversation {
+        seed: None,
         system: "Judge.".to_owned(),
         messages: vec![Message::User("Same bug?".to_owned())],
         tools: Vec::new(),

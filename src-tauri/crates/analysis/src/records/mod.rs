@@ -1,5 +1,6 @@
 //! From a drawn value back to the records that it was computed from.
 
+mod control;
 mod pipeline;
 
 use probe_model::facts::Labels;
@@ -119,6 +120,11 @@ pub fn behind(scope: &Scope, selection: &Selection) -> Result<Behind> {
         }
         Selection::Candidates { config } => lister.candidates(config)?,
         Selection::Funnel { stage } => lister.stage(stage)?,
+        Selection::Trees { model, config } => lister.trees(model.as_deref(), config.as_deref())?,
+        Selection::Believers { model } => lister.believers(model.as_deref()),
+        Selection::Repairs { repo } => lister.repairs(&lister.repos(repo.as_slice())),
+        Selection::Readings { reading, execution } => lister.readings(reading, execution.as_deref()),
+        Selection::Leads { finding_id } => lister.leads(finding_id.as_deref())?,
         Selection::Findings { repo, run_ids } => {
             let runs: Vec<u32> = scope.runs().filter(|run| run_ids.contains(&run.1.id)).map(|run| run.0).collect();
             let findings = scope.findings_of(&runs, &lister.repos(std::slice::from_ref(repo)));

@@ -1,6 +1,8 @@
 //! Every result table. `docs/methods.md` defines the values.
 
 pub(crate) mod activity;
+pub(crate) mod beliefs;
+pub(crate) mod benchmark;
 mod by_repo;
 pub(crate) mod candidates;
 pub(crate) mod compare;
@@ -9,8 +11,11 @@ mod correlations;
 mod discovery;
 pub(crate) mod funnel;
 mod leaderboard;
+pub(crate) mod leads;
 pub(crate) mod like_for_like;
+pub(crate) mod paired;
 pub(crate) mod pool;
+pub(crate) mod readings;
 pub(crate) mod repeats;
 mod repos;
 mod separability;
@@ -18,6 +23,8 @@ pub(crate) mod types;
 pub(crate) mod validity;
 
 pub use activity::FIX_ACTIVITY;
+pub use beliefs::{BELIEFS, CONFIDENCE, STOPS};
+pub use benchmark::{BENCHMARK, SAME_FIXES, SMALL_REPOS, small_repos};
 pub use by_repo::{BY_REPO, POOLED, ROW_MEANS};
 pub use candidates::{CANDIDATES, RECALL_BOUND};
 pub use compare::{BUDGET, COMBINATIONS, COMPARE, REACH, UNIQUE};
@@ -26,8 +33,11 @@ pub use correlations::CORRELATIONS;
 pub use discovery::{DISCOVERY, GROWTH, SPECTRUM, UNION_BOUND};
 pub use funnel::{DROPS, FUNNEL};
 pub use leaderboard::{LEADERBOARD, RUNS};
+pub use leads::{AT_FIXES, RECURRING};
 pub use like_for_like::{HARNESS, LIKE_FOR_LIKE, common_repos};
+pub use paired::{FIXED_TREES, PAIRED, PAIRED_CONFIGS};
 pub use pool::{BUG_POOL, FIX_POSITIONS, HELD_OUT, POOL_PARAMETERS};
+pub use readings::READINGS;
 pub use repeats::{ENSEMBLE, OVERLAP, REDISCOVERY, RERUNS};
 pub use repos::{REPO_SUMMARY, REPOS};
 pub use separability::SEPARABILITY;

@@ -67,6 +67,7 @@ pub struct Counterpart {
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Detail {
     pub record: RecordView,
+    pub is_on_fixed_tree: bool,
     /// The findings judged against a bug, or the bugs judged against a finding. Matches come first.
     pub counterparts: Vec<Counterpart>,
     pub counterparts_left_out: usize,
@@ -101,6 +102,8 @@ impl Session {
         let bug = facts.bug_ids.iter().position(|id| kind == RecordKind::Passage && **id == *exact(&row, "bug_id"));
         Ok(Detail {
             record: self.record(kind, key, &row),
+            is_on_fixed_tree: kind == RecordKind::Finding
+                && facts.runs.iter().any(|run| run.on_fixed_tree && run.id == exact(&row, "run_id")),
             counterparts: pairs.into_iter().take(MOST_COUNTERPARTS).map(counterpart).collect::<Result<_>>()?,
             counterparts_left_out,
             votes: match kind {

@@ -26,7 +26,9 @@ use crate::views;
 
 /// These can lead to the authors in ways that no alias hides: a private host, the hours that they work, the
 /// accounts that filed an issue, and whatever a record holds that could not be read.
-const TELLING_COLUMNS: [(&str, &str); 7] = [
+const TELLING_COLUMNS: [(&str, &str); 9] = [
+    ("patches", "patch"),
+    ("patches", "test_patch"),
     ("sources", "url"),
     ("attempts", "time"),
     ("links", "linked"),
@@ -37,6 +39,8 @@ const TELLING_COLUMNS: [(&str, &str); 7] = [
 ];
 /// The extra columns in which mining says how it came by a bug. An imported bug's could hold anything.
 const MINING_COLUMNS: [&str; 3] = ["method", "anchored_by", "szz"];
+/// The extra columns in which a judge of the panel gives its reasons. They are redacted as any prose is.
+const PANEL_COLUMNS: [&str; 5] = ["reasoning", "rejection_reason", "realistic_scenario", "confidence", "severity"];
 
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 pub struct Redaction {
@@ -81,7 +85,7 @@ impl Redaction {
         study.send(&mut redactor)?;
 
         let keeps_notes = about.origin == Origin::Published && !self.anonymous;
-        about.extra.retain(|key, _| key == "notes" && keeps_notes);
+        about.extra.retain(|key, _| matches!(key.as_str(), "notes" | "credits") && keeps_notes);
         about.description = about.description.map(|text| redactor.prose(&text));
         about.licence = about.licence.map(|text| redactor.prose(&text));
         let mut notes = Vec::from_iter(
@@ -122,7 +126,7 @@ impl Sink for Survey {
         if let Some(snippets) = &mut self.snippets {
             text("code_snippet").into_iter().for_each(|snippet| snippets.add(snippet));
             // The reasons that mining gives can quote any line of a fix.
-            let fix = text("diff").filter(|_| table == "fixes").into_iter().flat_map(diff::lines);
+            let fix = text("diff").filter(|_| matches!(table, "fixes" | "repairs")).into_iter().flat_map(diff::lines);
             fix.filter(diff::DiffLine::is_code).for_each(|line| snippets.add(&line.text));
         }
         self.mined.extend(text("repo").filter(|_| table == "sources" && text("method").is_some()).map(str::to_owned));
@@ -158,7 +162,8 @@ fn kind_of(table: &str, column: &str) -> Option<Kind> {
         Some(name) => {
             views::table(name).ok()?.0.columns().iter().any(|known| known.name == column).then_some(Kind::Label)
         }
-        None if column == "request_id" && matches!(table, "matches" | "duplicates") => Some(Kind::Id),
+        None if column == "request_id" && matches!(table, "matches" | "duplicates" | "readings") => Some(Kind::Id),
+        None if table == "verdicts" && PANEL_COLUMNS.contains(&column) => Some(Kind::Prose),
         None => schema::table(table)?.field(column).map(|field| field.kind),
     }
 }

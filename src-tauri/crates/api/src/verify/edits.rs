@@ -13,6 +13,7 @@ use probe_store::{PersonEdit, Study};
 use serde_json::Value;
 
 use crate::Session;
+use crate::records::change_of;
 
 const NO_REASON: &str = "no reason is recorded";
 
@@ -29,6 +30,8 @@ impl Edits {
 
 pub(super) fn find(session: &Session, edits: Edits) -> Result<(Vec<String>, Option<Printed>)> {
     let exclusions = exclusions(&session.dataset.facts, &edits.exclusions);
+    let adopted = edits.exclusions.iter().filter(|row| row.contains_key("adopted_from"));
+    let adopted: Vec<&str> = adopted.filter_map(|row| row.get("bug_id")?.as_str()).collect();
     let edits: Vec<String> = edits.verdicts.into_iter().map(describe).chain(exclusions).collect();
     if edits.is_empty() {
         return Ok((edits, None));
@@ -36,7 +39,7 @@ pub(super) fn find(session: &Session, edits: Edits) -> Result<(Vec<String>, Opti
 
     let mut unedited = session.dataset.facts.clone();
     unedited.judgements.retain(|judgement| !judgement.by_person);
-    unedited.bugs.iter_mut().for_each(|bug| bug.excluded = false);
+    unedited.bugs.iter_mut().zip(&unedited.bug_ids).for_each(|(bug, id)| bug.excluded = adopted.contains(&id.as_ref()));
     let (before, after) = (scores(&Dataset::new(unedited)?)?, scores(&session.dataset)?);
     let change = |after: &Score| {
         let before = before.iter().find(|before| before.config == after.config)?;
@@ -73,7 +76,7 @@ fn exclusions(facts: &Facts, history: &[Row]) -> Vec<String> {
     let mut steps: HashMap<&str, Vec<String>> = HashMap::new();
     for row in history {
         let text = |column: &str| row.get(column).and_then(Value::as_str);
-        let verb = if row.get("excluded") == Some(&Value::Bool(true)) { "excluded" } else { "restored" };
+        let verb = change_of(row);
         let (who, why) = (text("person").unwrap_or("a person"), shortened(text("reason").unwrap_or(NO_REASON), 200));
         steps.entry(text("bug_id").unwrap_or_default()).or_default().push(format!("{who} {verb} it ({why})"));
     }
@@ -81,6 +84,7 @@ fn exclusions(facts: &Facts, history: &[Row]) -> Vec<String> {
         (true, steps) => {
             Some(format!("{id} is excluded from the reference set: {}", steps.as_deref().unwrap_or(NO_REASON)))
         }
+        (false, Some(steps)) if !steps.contains(" restored it") => Some(format!("{id} was a finding: {steps}")),
         (false, steps) => Some(format!("{id} is back in the reference set: {}", steps?)),
     };
     facts.bug_ids.iter().map(AsRef::as_ref).zip(&facts.bugs).filter_map(line).collect()

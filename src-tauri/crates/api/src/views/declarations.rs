@@ -6,7 +6,7 @@ use probe_model::Dimension;
 use probe_model::results::Gap;
 
 use super::options::{self, A, B, BY, CURVES, LAYOUT, MAX_BUGS, METRIC, OVERLAY, PANEL, PERMUTATIONS};
-use super::{Context, View};
+use super::{Context, View, control};
 
 const MAIN: &str = "Main";
 const SCORES: &str = "Scores";
@@ -310,6 +310,12 @@ pub static VIEWS: &[View] = &[
         tables: &[&AGREEMENT, &KAPPA],
         draw: |context, canvas| Ok(draw::agreement(canvas, &context.rows(&AGREEMENT)?, &context.rows(&KAPPA)?[0])),
     },
+    control::PAIRED_VIEW,
+    control::BELIEFS_VIEW,
+    control::STOPPING_VIEW,
+    control::READINGS_VIEW,
+    control::LEADS_VIEW,
+    control::BENCHMARK_VIEW,
     View {
         name: "funnel",
         label: "Reference set",

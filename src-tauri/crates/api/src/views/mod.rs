@@ -1,6 +1,7 @@
 //! Every view, declared once. The window, the command line and the report all list these.
 
 mod context;
+mod control;
 mod declarations;
 pub mod options;
 
@@ -20,7 +21,7 @@ pub struct View {
     pub label: &'static str,
     pub title: &'static str,
     pub section: &'static str,
-    /// The figures and tables of the PROBE paper that it makes.
+    /// The figures and tables of the PROBE paper, or of the control experiment's note, that it makes.
     pub in_paper: &'static str,
     /// Its section of `docs/methods.md`.
     pub(crate) method: &'static str,

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args, Subcommand};
 
 use super::audit::AuditCommand;
+use super::control::ControlCommand;
 use crate::arguments::ReportFormat;
 
 const ASKS: [&str; 5] = ["model", "budget", "retry_failed", "batch_out", "batch_in"];
@@ -62,6 +63,8 @@ pub enum PipelineCommand {
     Restore(Exclusion),
     #[command(flatten)]
     Auditing(AuditCommand),
+    #[command(flatten)]
+    Controlling(ControlCommand),
     /// Add a finder's output: JSON, JSON Lines, CSV or SARIF
     AddRun(AddRun),
     /// Score runs against the reference set
@@ -72,7 +75,7 @@ pub enum PipelineCommand {
         #[command(flatten)]
         runs: RunFlags,
         /// Only store the pairs that pass the filter. It needs no model, and gives no score
-        #[arg(long, conflicts_with_all = ASKS, conflicts_with_all = ["no_filter", "rescore"])]
+        #[arg(long, conflicts_with_all = ASKS, conflicts_with_all = ["no_filter", "rescore", "rule"])]
         filter_only: bool,
         /// Judge every pair, of scored runs too
         #[arg(long)]
@@ -80,6 +83,9 @@ pub enum PipelineCommand {
         /// Judge the runs that are scored already too. Earlier verdicts are kept, and the new ones count
         #[arg(long)]
         rescore: bool,
+        /// `strict`: the lines overlap a hunk of the fix, and the judge agrees with its diff [default: strict for patches]
+        #[arg(long, value_parser = ["reports", "strict"])]
+        rule: Option<String>,
     },
     /// Merge each configuration's repeats into distinct findings
     #[command(mut_arg("model", |model| model.required(true)))]
@@ -159,7 +165,7 @@ pub enum PipelineCommand {
     Requests {
         study: PathBuf,
         request_id: Option<String>,
-        #[arg(long, value_parser = ["mine", "flag", "environment", "audit", "match", "merge", "classify", "validate", "calibrate"])]
+        #[arg(long, value_parser = ["mine", "flag", "environment", "audit", "match", "merge", "classify", "validate", "examine", "calibrate"])]
         stage: Option<String>,
         #[arg(long, value_parser = ["pending", "answered", "invalid", "refused", "failed", "unanswered"])]
         state: Option<String>,
@@ -211,6 +217,9 @@ pub struct StageFlags {
     /// Send nothing, and first read the answers in this file; can be repeated
     #[arg(long, value_name = "FILE")]
     pub batch_in: Vec<PathBuf>,
+    /// With batch files: give each agent's request a folder under this one in place of tools, and take its final answer
+    #[arg(long, value_name = "DIR")]
+    pub workspaces: Option<PathBuf>,
     /// [default: $PROBE_SETTINGS, or the file that `probe settings` names]
     #[arg(long, value_name = "FILE")]
     pub settings: Option<PathBuf>,

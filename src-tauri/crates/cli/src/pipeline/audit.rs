@@ -23,6 +23,8 @@ pub enum HarnessFlag {
     Passes,
     /// One request for the whole repository
     Vanilla,
+    /// List, read and grep within --calls, with estimates of the bugs left
+    Explore,
 }
 
 impl From<HarnessFlag> for Harness {
@@ -31,6 +33,7 @@ impl From<HarnessFlag> for Harness {
             HarnessFlag::Full => Self::Full,
             HarnessFlag::Passes => Self::Passes,
             HarnessFlag::Vanilla => Self::Vanilla,
+            HarnessFlag::Explore => Self::Explore,
         }
     }
 }
@@ -58,6 +61,8 @@ pub enum AuditCommand {
         output: PathBuf,
         #[arg(long, value_enum, default_value_t = HarnessFlag::Full)]
         harness: HarnessFlag,
+        #[arg(long, value_parser = ["buggy", "fixed"], default_value = "buggy")]
+        tree: String,
     },
     /// Give repositories an image in which their code runs, and run their tests in it
     #[command(group(ArgGroup::new("way").required(true).args(["image", "dockerfile", "model"])))]
@@ -96,6 +101,12 @@ pub enum AuditCommand {
         /// How many runs the configuration should have in all
         #[arg(long, value_name = "N", default_value_t = 1)]
         repeats: u32,
+        /// The snapshot, the snapshot with the reference fixes applied, or a pair of runs on the two
+        #[arg(long, value_parser = ["buggy", "fixed", "both"], default_value = "buggy")]
+        tree: String,
+        /// The budget of the explore harness
+        #[arg(long, value_name = "N", default_value_t = Audit::default().calls)]
+        calls: u32,
         /// The row of the leaderboard [default: from the model, the finder and the harness]
         #[arg(long, value_name = "NAME")]
         config: Option<String>,
@@ -183,11 +194,11 @@ pub enum AuditCommand {
 pub fn run(command: AuditCommand) -> Result<bool> {
     match command {
         AuditCommand::Plan { study, repo, list, format } => plan(study, repo, list, format),
-        AuditCommand::Snapshot { study, repo, output, harness } => {
+        AuditCommand::Snapshot { study, repo, output, harness, tree } => {
             let settings = Settings::load(None)?;
             report(
                 &interruptibly("Writing", |job| {
-                    passes::export(&study, &repo, harness.into(), &output, &settings, job)
+                    passes::export(&study, &repo, harness.into(), tree == "fixed", &output, &settings, job)
                 })?,
                 ReportFormat::Text,
             )
@@ -206,13 +217,16 @@ pub fn run(command: AuditCommand) -> Result<bool> {
             command,
             harness,
             repeats,
+            tree,
+            calls,
             config,
             read_only,
             pass_minutes,
             context_model,
             accept_failures,
         } => {
-            let audit = Audit { config, finder, harness: harness.map(Into::into), repeats, read_only, pass_minutes };
+            let (harness, tree) = (harness.map(Into::into), serde_json::from_value(tree.into())?);
+            let audit = Audit { config, finder, harness, repeats, tree, read_only, pass_minutes, calls };
             run_stage(
                 Task::Audit { audit, command, context_model },
                 stage,
@@ -263,13 +277,7 @@ pub fn run(command: AuditCommand) -> Result<bool> {
 }
 
 fn plan(study: PathBuf, repos: Vec<String>, list: bool, format: ReportFormat) -> Result<bool> {
-    let request = StageRequest {
-        task: Task::Plan,
-        repos,
-        configs: Vec::new(),
-        accept_failures: false,
-        asking: Asking::default(),
-    };
+    let request = StageRequest::unasked(Task::Plan, repos);
     let outcome = interruptibly("Planning", |job| pipeline::run(&study, &request, &Settings::default(), job))?;
     if !list || !outcome.is_complete() {
         return report(&outcome, format);

@@ -6,7 +6,9 @@ use probe_api::ledger::{self, RequestQuery};
 use probe_api::pipeline::repos::{self, NewRepo};
 use probe_api::pipeline::review::{self, Signature};
 use probe_api::pipeline::runs::{self, NewRun, Part, Removal};
-use probe_api::pipeline::{self, Asking, Granularity, Outcome, Settings, StageRequest, Task, agents, prompts, status};
+use probe_api::pipeline::{
+    self, Asking, Granularity, MatchRule, Outcome, Settings, StageRequest, Task, agents, prompts, status,
+};
 use probe_api::{UsageError, transfer};
 use serde::Serialize;
 
@@ -43,10 +45,12 @@ pub fn run(command: PipelineCommand) -> Result<bool> {
             review::exclude(&study, &bug_ids, false, &signature.into())?
         }
         Auditing(command) => return super::audit::run(command),
+        Controlling(command) => return super::control::run(command),
         AddRun(arguments) => add_run(arguments)?,
         Match { stage, runs, filter_only: true, .. } => return run_stage(Task::Filter, stage, runs),
-        Match { stage, runs, no_filter, rescore, .. } => {
-            return run_stage(Task::Match { no_filter, rescore }, stage, runs);
+        Match { stage, runs, no_filter, rescore, rule, .. } => {
+            let rule = rule.map(|rule| if rule == "strict" { MatchRule::Strict } else { MatchRule::Reports });
+            return run_stage(Task::Match { no_filter, rescore, rule }, stage, runs);
         }
         Merge { stage, runs } => return run_stage(Task::Merge, stage, runs),
         Classify { stage, config, redo, induction } => {
@@ -101,8 +105,20 @@ pub(super) fn report(outcome: &Outcome, format: ReportFormat) -> Result<bool> {
 }
 
 pub(super) fn run_stage(task: Task, flags: StageFlags, runs: RunFlags) -> Result<bool> {
-    let StageFlags { study, model, repo, budget, dry_run, retry_failed, batch_out, batch_in, settings, format } = flags;
-    let asking = Asking { model, budget, dry_run, retry_failed, batch_out, batch_in };
+    let StageFlags {
+        study,
+        model,
+        repo,
+        budget,
+        dry_run,
+        retry_failed,
+        batch_out,
+        batch_in,
+        workspaces,
+        settings,
+        format,
+    } = flags;
+    let asking = Asking { model, budget, dry_run, retry_failed, batch_out, batch_in, workspaces };
     let request =
         StageRequest { task, repos: repo, configs: runs.config, accept_failures: runs.accept_failures, asking };
     let settings = Settings::load(settings.as_deref())?;

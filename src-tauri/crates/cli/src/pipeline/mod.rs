@@ -3,6 +3,7 @@
 mod arguments;
 mod audit;
 mod commands;
+mod control;
 mod text;
 
 pub use arguments::PipelineCommand;

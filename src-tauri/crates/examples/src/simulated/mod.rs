@@ -2,6 +2,7 @@
 //! something to show. They measure nothing, and no model or repository in them is real.
 
 mod audits;
+mod control;
 mod funnel;
 mod panel;
 mod prose;
@@ -17,12 +18,19 @@ use serde_json::Value;
 pub const DEFAULT_SEED: u64 = 2;
 
 pub fn simulate(seed: u64, sink: &mut dyn Sink) -> io::Result<About> {
-    let mut world = World { random: Xoshiro256PlusPlus::seed_from_u64(seed), sink, findings: 0, judged: Vec::new() };
+    let mut world = World {
+        random: Xoshiro256PlusPlus::seed_from_u64(seed),
+        sink,
+        findings: 0,
+        judged: Vec::new(),
+        seen: control::Seen::default(),
+    };
     let repos = reference::add_repos(&mut world)?;
     audits::add_runs(&mut world, &repos)?;
     // These draw last, so that the records and the scores do not depend on them.
     audits::add_candidates(&mut world)?;
     funnel::add_funnel(&mut world, &repos)?;
+    control::add_control(&mut world)?;
     Ok(About {
         title: "Simulated study".to_owned(),
         description: Some(format!(
@@ -39,6 +47,7 @@ struct World<'a> {
     findings: usize,
     /// Each finding and bug that were put to the judge, with whether they match.
     judged: Vec<(String, String, bool)>,
+    seen: control::Seen,
 }
 
 impl World<'_> {
@@ -46,7 +55,9 @@ impl World<'_> {
     fn push<const N: usize>(&mut self, table: &str, parts: [Value; N]) -> io::Result<()> {
         let objects =
             parts.into_iter().filter_map(|part| if let Value::Object(cells) = part { Some(cells) } else { None });
-        self.sink.push(table, objects.flatten().collect())
+        let row = objects.flatten().collect();
+        self.seen.note(table, &row);
+        self.sink.push(table, row)
     }
 
     fn chance(&mut self, probability: f64) -> bool {

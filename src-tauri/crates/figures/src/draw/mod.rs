@@ -2,8 +2,11 @@
 //!
 //! A `paper` argument holds the published rows to set beside the study's own, or none.
 
+mod beliefs;
+mod benchmark;
 mod by_repo;
 mod comparison;
+mod control;
 mod correlations;
 mod cost;
 mod discovery;
@@ -16,8 +19,11 @@ mod pool;
 mod repeats;
 mod validity;
 
+pub use beliefs::{beliefs, stopping};
+pub use benchmark::benchmark;
 pub use by_repo::{Metric, by_repo};
 pub use comparison::{budget, combinations, compare, unique};
+pub use control::{fixed_trees, leads, paired, readings};
 pub use correlations::correlations;
 pub use cost::cost;
 pub use discovery::{discovery, growth};

@@ -3,6 +3,7 @@
 //! Shares run from 0 to 1. `None` is a value that is unknown or undefined, never zero.
 
 mod comparison;
+mod control;
 mod history;
 mod pipeline;
 mod repeats;
@@ -11,6 +12,7 @@ mod types;
 mod validity;
 
 pub use comparison::*;
+pub use control::*;
 pub use history::*;
 pub use pipeline::*;
 pub use repeats::*;

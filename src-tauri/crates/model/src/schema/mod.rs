@@ -1,10 +1,12 @@
 //! The exchange tables. Import, storage, export and the digest are all driven by these declarations.
 
+mod control;
 mod pipeline;
 mod records;
 
 use std::io;
 
+pub use control::{EXECUTIONS, READINGS};
 pub use pipeline::{FUNNEL_STEPS, LEDGER, QUOTED_COLUMNS};
 
 /// One record, by column name. An absent key and `null` both mean "not given".
@@ -74,7 +76,7 @@ impl TableSpec<'_> {
 
 /// Every table comes after the ones that it refers to.
 pub fn tables() -> impl Iterator<Item = &'static TableSpec<'static>> {
-    records::TABLES.iter().chain(pipeline::TABLES)
+    records::TABLES.iter().chain(control::TABLES).chain(pipeline::TABLES)
 }
 
 pub fn table(name: &str) -> Option<&'static TableSpec<'static>> {

@@ -6,7 +6,13 @@ use super::{AMOUNT, COUNT, Kind, ORDINAL, PROBABILITY, TableSpec, optional, requ
 pub const LEDGER: [&str; 4] = ["requests", "attempts", "audits", "agenda"];
 
 /// The columns that hold other people's code or writing, or a server's words, as they are.
-pub const QUOTED_COLUMNS: [(&str, &str); 12] = [
+pub const QUOTED_COLUMNS: [(&str, &str); 18] = [
+    ("patches", "patch"),
+    ("patches", "test_patch"),
+    ("repairs", "diff"),
+    ("repairs", "log"),
+    ("readings", "script"),
+    ("readings", "log"),
     ("rejects", "record"),
     ("funnel", "subject"),
     ("fixes", "message"),
@@ -66,7 +72,7 @@ pub(super) const TABLES: &[TableSpec<'static>] = &[
             optional("url", Kind::Label),
             optional("source_root", Kind::Label),
             optional("exclude", Kind::Label),
-            optional("method", Kind::Choice(&["rules", "model"])),
+            optional("method", Kind::Choice(&["rules", "model", "patches"])),
             optional("model", Kind::Label),
             optional("links", Kind::Choice(&["github", "none"])),
         ],
@@ -126,6 +132,7 @@ pub(super) const TABLES: &[TableSpec<'static>] = &[
             required("bug_id", Kind::Id),
             required("excluded", Kind::Flag),
             optional("person", Kind::Label),
+            optional("adopted_from", Kind::Id),
             optional("reason", Kind::Prose),
         ],
     },
@@ -180,7 +187,7 @@ pub(super) const TABLES: &[TableSpec<'static>] = &[
             required("pass", ORDINAL),
             required("state", Kind::Choice(&["waiting", "running", "done", "failed", "timed_out"])),
             optional("finder", Kind::Label),
-            optional("tools", Kind::Choice(&["read", "shell"])),
+            optional("tools", Kind::Choice(&["read", "shell", "outside"])),
             optional("method", Kind::Id),
             optional("image", Kind::Id),
             optional("findings", COUNT),

@@ -91,7 +91,13 @@ impl Outbox {
             asker.stop(format!("{reason} Hand in this file's answers before that call."));
             return Ok(());
         }
-        let line = request_line(&request.id, self.endpoint, model, conversation) + "\n";
+        let mut line = request_line(&request.id, self.endpoint, model, conversation);
+        if let Some(folder) = &request.workspace {
+            let mut fields: Value = serde_json::from_str(&line)?;
+            fields["workspace"] = folder.to_string_lossy().into();
+            line = fields.to_string();
+        }
+        line.push('\n');
         if self.parts.last().is_none_or(|part| part.requests == MOST_REQUESTS || part.bytes + line.len() > MOST_BYTES) {
             self.parts.push(Part::new(beside(&self.target, &(self.parts.len() + 1).to_string()))?);
         }

@@ -58,12 +58,7 @@ impl Asker<'_> {
     ) -> Result<Asked<T>> {
         let rendered = self.prompts.render(question.prompt, &question.values)?;
         let prompt = rendered.whole();
-        let conversation = Conversation {
-            system: String::new(),
-            messages: vec![Message::User(prompt.clone())],
-            tools: Vec::new(),
-            schema: None,
-        };
+        let conversation = Conversation { messages: vec![Message::User(prompt.clone())], ..Conversation::default() };
         let request = Request::first(self, question, &rendered.hash, &conversation, identity)?;
         let (receipt, _claim) = (request.receipt(), self.claim(&request.id));
         let failed = |cause: String| Asked::Failed(Failure { cause, is_lasting: true, receipt: receipt.clone() });

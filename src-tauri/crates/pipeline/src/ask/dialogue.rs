@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::ledger::{self, Request};
-use super::{Asker, Delivery};
+use super::{Asker, Delivery, Exportable};
 use crate::cells::abridged;
 
 pub(super) const OUT_OF_TIME: &str = "it ran out of time";
@@ -31,8 +31,13 @@ pub(crate) trait Toolbox: Sync {
     fn is_out_of_time(&self) -> bool {
         false
     }
+    /// `None` where a folder cannot stand in for the tools.
+    fn exportable(&self) -> Option<Exportable<'_>> {
+        None
+    }
 }
 
+#[derive(Clone)]
 pub(crate) struct Question<'a> {
     /// The template's name.
     pub prompt: &'static str,
@@ -43,6 +48,7 @@ pub(crate) struct Question<'a> {
     pub repeat: u32,
     /// So are those that differ in this: what the tools look at, where the prompt does not say.
     pub setting: String,
+    pub seed: Option<u32>,
     pub most_repairs: usize,
     /// Raises a lower effort to high, where the model has an effort at all.
     pub is_hard: bool,
@@ -59,6 +65,7 @@ impl Question<'_> {
             values,
             repeat: 1,
             setting: String::new(),
+            seed: None,
             most_repairs: 2,
             is_hard: false,
             toolbox: None,
@@ -112,6 +119,14 @@ impl<T> Asked<T> {
         if let Self::Failed(failure) = self { Some(failure) } else { None }
     }
 
+    pub fn try_map<U>(self, convert: impl FnOnce(T, &Receipt) -> Result<U>) -> Result<Asked<U>> {
+        Ok(match self {
+            Self::Answered(answer, receipt) => Asked::Answered(convert(answer, &receipt)?, receipt),
+            Self::Failed(failure) => Asked::Failed(failure),
+            Self::Pending => Asked::Pending,
+        })
+    }
+
     pub fn is_pending(&self) -> bool {
         matches!(self, Self::Pending)
     }
@@ -159,8 +174,12 @@ impl Asker<'_> {
             messages: vec![Message::User(rendered.user)],
             tools: question.toolbox.map(Toolbox::tools).unwrap_or_default(),
             schema: Some(schema),
+            seed: question.seed,
         };
+        let workspace = question.toolbox.map(|tools| self.hand_out(tools, &mut conversation)).transpose()?.flatten();
+        let question = &Question { toolbox: question.toolbox.filter(|_| workspace.is_none()), ..question.clone() };
         let mut request = Request::first(self, question, &rendered.hash, &conversation, "")?;
+        request.workspace = workspace;
         let (mut used, mut again) = (Used::default(), false);
         loop {
             let receipt = request.receipt();

@@ -3,6 +3,8 @@
 //! A dialogue's first request holds the whole conversation. Each later one holds its parent's id and
 //! the one message that follows the parent's reply, so a long tool loop takes linear space.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use chrono::{SecondsFormat, Utc};
 use probe_agents::{Attempt, Conversation, Ending, FailureKind, Message, Model, Reply};
@@ -21,6 +23,8 @@ pub(super) struct Request {
     first_id: String,
     pub model: Model,
     pub likely_output_tokens: u64,
+    /// The folder that goes with it to an agent elsewhere.
+    pub workspace: Option<PathBuf>,
     /// Its cells in `requests`, but for the state and the reply.
     cells: Value,
 }
@@ -53,7 +57,14 @@ impl Request {
             "prompt_hash": prompt_hash,
             "body": body,
         });
-        Ok(Self { first_id: id.clone(), id, model, likely_output_tokens: question.likely_output_tokens, cells })
+        Ok(Self {
+            first_id: id.clone(),
+            id,
+            model,
+            likely_output_tokens: question.likely_output_tokens,
+            workspace: None,
+            cells,
+        })
     }
 
     pub fn next(self, reply: &Reply, message: Option<&Message>) -> Result<Self> {

@@ -12,6 +12,7 @@ mod estimate;
 mod gate;
 mod ledger;
 mod live;
+mod outside;
 mod transcript;
 
 use std::collections::HashSet;
@@ -24,6 +25,7 @@ pub(crate) use batch::{beside, read_answers};
 pub(crate) use budget::Budget;
 pub(crate) use dialogue::{Asked, Failure, Question, Receipt, Toolbox};
 pub use estimate::Estimate;
+pub(crate) use outside::Exportable;
 use probe_agents::{Conversation, Model, Reply};
 use probe_model::display::counted;
 use probe_model::{Job, UsageError};
@@ -53,6 +55,9 @@ pub struct Asking {
     pub retry_failed: bool,
     pub batch_out: Option<PathBuf>,
     pub batch_in: Vec<PathBuf>,
+    /// With batch files: an agent's request goes out whole, with its files under this folder, and takes a final answer.
+    #[serde(default)]
+    pub workspaces: Option<PathBuf>,
 }
 
 /// What one call of a stage asked.
@@ -97,6 +102,7 @@ pub(crate) struct Asker<'a> {
     route: Route,
     budget: &'a Budget,
     retry_failed: bool,
+    workspaces: Option<PathBuf>,
     /// Why nothing more is sent.
     stopped: OnceLock<String>,
     /// The requests that a thread is working on, so that two equal ones are paid for once.
@@ -123,6 +129,9 @@ impl<'a> Asker<'a> {
         let model = name.map_or_else(|| Model::unlisted("none"), |name| settings.model_or_unlisted(name));
         let (provider, is_batch) =
             (settings.provider_of(&model), asking.batch_out.is_some() || !asking.batch_in.is_empty());
+        if asking.workspaces.is_some() && !is_batch {
+            bail!(UsageError("--workspaces goes with --batch-out or --batch-in".to_owned()));
+        }
         let route = match (name, provider) {
             (Some(name), _) if name.trim().is_empty() => bail!(UsageError("the model's name is empty".to_owned())),
             (Some(name), _) if asking.budget.is_some() && model.prices.is_none() && !asking.dry_run => {
@@ -146,6 +155,7 @@ impl<'a> Asker<'a> {
             route,
             budget,
             retry_failed: asking.retry_failed,
+            workspaces: asking.workspaces.clone(),
             stopped: OnceLock::new(),
             busy: Default::default(),
             handled: Mutex::default(),

@@ -11,6 +11,7 @@ use probe_vendors::{Errand, Relay, Vendor, run_command, run_vendor};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::explorer::{self, Course};
 use super::harness::Answer;
 use super::subject::{FOLDER, Subject};
 use super::workspace::Workspace;
@@ -26,6 +27,13 @@ pub struct CommandFinder {
     pub name: String,
     /// Run by `sh` in the tree's folder, with the pass's prompt on its standard input.
     pub command: String,
+}
+
+/// What one pass gave.
+pub(super) struct Found {
+    pub findings: Findings,
+    /// What the `explore` harness believed on its way.
+    pub course: Option<Course>,
 }
 
 pub(super) enum Finder {
@@ -81,13 +89,14 @@ impl Finder {
         subject: &Subject,
         question: Question,
         time_limit: Duration,
-    ) -> Result<Asked<Findings>> {
+        calls: Option<u32>,
+    ) -> Result<Asked<Found>> {
         let options = Options { repo: &subject.name, root: Some(FOLDER), files: Some(subject.snapshot.paths()) };
         let read = |text: &str| {
             let found = findings::read(text.as_bytes(), "the answer", &options).map_err(|error| error.cause)?;
             match found.rejects.first().filter(|_| found.rows.is_empty()) {
                 Some(reject) => Err(format!("no finding can be used; {}: {}", reject.place, reject.reason)),
-                None => Ok(found),
+                None => Ok(Found { findings: found, course: None }),
             }
         };
         let outside = |run: &dyn Fn(&Errand, &dyn probe_vendors::Meter) -> Result<_, probe_vendors::Error>| {
@@ -108,6 +117,9 @@ impl Finder {
             }),
             Self::BuiltIn => {
                 let workspace = Workspace::new(subject, asker, time_limit);
+                if let Some(budget) = calls {
+                    return explorer::explore(asker, question, &workspace, &options, budget);
+                }
                 asker.converse(
                     &Question { toolbox: Some(&workspace), ..question },
                     Schema::of::<Answer>("answer"),

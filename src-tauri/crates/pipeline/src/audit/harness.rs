@@ -23,6 +23,8 @@ pub enum Harness {
     Passes,
     /// One request for the whole repository.
     Vanilla,
+    /// The control experiment's agent: it lists, reads and greps within a budget, and says what it believes.
+    Explore,
 }
 
 pub(super) struct Task {
@@ -61,17 +63,26 @@ impl Harness {
             Self::Full => "full",
             Self::Passes => "passes",
             Self::Vanilla => "vanilla",
+            Self::Explore => "explore",
         }
     }
 
+    pub(super) fn has_passes(self) -> bool {
+        matches!(self, Self::Full | Self::Passes)
+    }
+
     pub(super) fn prompt(self) -> &'static str {
-        if self == Self::Full { "audit" } else { "audit-plain" }
+        match self {
+            Self::Full => "audit",
+            Self::Passes | Self::Vanilla => "audit-plain",
+            Self::Explore => "explore",
+        }
     }
 
     /// No value names the repository or its commit, by which a model could recall its later fixes.
-    pub(super) fn tasks(self, subject: &Subject, passes: &[Row], context: &str) -> Result<Vec<Task>> {
-        if self == Self::Vanilla {
-            return Ok(vec![Task { pass: 1, values: json!({ "files": [] }) }]);
+    pub(super) fn tasks(self, subject: &Subject, passes: &[Row], context: &str, calls: u32) -> Result<Vec<Task>> {
+        if !self.has_passes() {
+            return Ok(vec![Task { pass: 1, values: json!({ "files": [], "calls": calls }) }]);
         }
         let task = |row: &Row| {
             let PassInfo { pass, files, .. } = PassInfo::new(row);

@@ -14,12 +14,15 @@ use crate::runs::RunName;
 pub(super) struct Method<'a> {
     pub finder: &'a Finder,
     pub prompt_hash: &'a str,
+    /// The budget of the `explore` harness.
+    pub calls: Option<u32>,
 }
 
 impl Method<'_> {
     /// Its cells in `audits`.
     pub fn cells(&self, subject: &Subject) -> serde_json::Value {
-        let method = hash(&json!([self.finder.identity(), self.prompt_hash, subject.tools()]).to_string(), 12);
+        let method =
+            hash(&json!([self.finder.identity(), self.prompt_hash, subject.tools(), self.calls]).to_string(), 12);
         let image = subject.sandbox.as_ref().map(|sandbox| &sandbox.image);
         json!({ "finder": self.finder.name(), "tools": subject.tools(), "method": method, "image": image })
     }
@@ -48,7 +51,7 @@ impl Method<'_> {
                     (pass.text("repo") == subject.name, pass.text("finder"), pass.text("tools"));
                 match (is_own, agrees(&pass, "method"), is_here, agrees(&pass, "image")) {
                     (true, false, ..) => bail!(
-                        "{config} began with the finder {finder} and the tools {tools:?}, and those, its command or its prompt \
+                        "{config} began with the finder {finder} and the tools {tools:?}, and those, its command, its prompt or its calls \
                          differ now; go on as it began, or name another configuration"
                     ),
                     (true, _, true, false) => {

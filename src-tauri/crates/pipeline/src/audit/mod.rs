@@ -6,11 +6,13 @@
 
 mod documents;
 pub mod environment;
+mod explorer;
 mod finder;
 mod harness;
 mod method;
 pub(crate) mod panel;
 pub mod passes;
+mod request;
 mod run;
 mod sample;
 mod subject;
@@ -21,7 +23,7 @@ mod workspace;
 pub use finder::CommandFinder;
 pub use harness::Harness;
 pub use panel::Panel;
-pub use run::Audit;
+pub use request::{Audit, Trees};
 pub(crate) use run::audit;
-pub(crate) use subject::{Subject, owner_of};
+pub(crate) use subject::{Subject, in_tree, owner_of};
 pub(crate) use workspace::Workspace;

@@ -154,7 +154,7 @@ pub(crate) fn validate(stage: &Stage, panel: &Panel, context_model: Option<&str>
 
 /// The judge sees neither the finding's id nor its finder's severity and confidence.
 fn vote(asker: &Asker, case: &Case, seat: u32) -> Result<Asked<Verdict>> {
-    let (report, has_shell) = (Report::new(&case.finding, "finding_id"), case.subject.sandbox.is_some());
+    let (report, has_shell) = (Report::new(&case.finding, "finding_id"), case.subject.tools() != "read");
     let workspace = Workspace::new(case.subject, asker, TIME_LIMIT);
     let values = json!({ "finding": report.for_prompt(), "context": case.context, "has_shell": has_shell });
     let question = Question {
@@ -163,7 +163,9 @@ fn vote(asker: &Asker, case: &Case, seat: u32) -> Result<Asked<Verdict>> {
         toolbox: Some(&workspace),
         ..Question::new("panel", report.id, values)
     };
-    let asked = asker.ask(&question, |verdict: &Verdict| verdict.check(!workspace.printed().is_empty()))?;
+    let asked = asker.ask(&question, |verdict: &Verdict| {
+        verdict.check(asker.hands_out_workspaces() || !workspace.printed().is_empty())
+    })?;
     if asked.is_pending() {
         asker.foresee(LIKELY_STEPS - 1.0, LIKELY_STEP_TOKENS.0, LIKELY_STEP_TOKENS.1);
     }
@@ -178,7 +180,7 @@ fn store<'a>(stage: &Stage, cases: &[Case], outdated: impl Iterator<Item = &'a S
             let mut row: Row = serde_json::from_value(cells.clone())?;
             let (said, receipt) = match asked {
                 Asked::Answered(verdict, receipt) => {
-                    let poc = verdict.poc.as_deref().filter(|_| !runner.is_dry_run());
+                    let poc = verdict.poc.as_deref().filter(|_| !runner.is_dry_run() && case.subject.sandbox.is_some());
                     let output = poc.map(|poc| Workspace::new(case.subject, runner, TIME_LIMIT).shell(poc)).transpose()?;
                     (verdict.cells(output.map(|output| abridged(&output, 4000))), receipt)
                 }

@@ -11,11 +11,12 @@ use serde_json::json;
 use ts_rs::TS;
 
 use super::harness::{Harness, Task};
+use super::request::Audit;
 use super::subject::Subject;
 use crate::cells::Cells;
 use crate::prompts::Prompts;
 use crate::stage::{Stage, repo_row};
-use crate::{Outcome, Settings};
+use crate::{Outcome, Settings, control};
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct PassInfo {
@@ -81,6 +82,22 @@ pub(super) fn ensure(writer: &Writer, subject: &Subject, job: &Job, outcome: &mu
     Ok(rows)
 }
 
+/// The snapshot's plan for its fixed tree: the same files in each pass, with their neighbours as they are there.
+pub(super) fn carry_over(plan: &[Row], subject: &Subject, job: &Job) -> Result<Vec<Row>> {
+    let Some(fixed) = subject.fixed.as_ref().filter(|_| !plan.is_empty()) else { return Ok(plan.to_vec()) };
+    let files =
+        |row: &Row| row.text("files").lines().filter_map(|path| fixed.path_of(path)).map(str::to_owned).collect();
+    let files: Vec<Vec<String>> = plan.iter().map(files).collect();
+    let neighbours = probe_plan::neighbours(&subject.snapshot, &subject.scope, &files, job)?;
+    let mut plan = plan.to_vec();
+    for ((row, files), (callers, callees)) in plan.iter_mut().zip(&files).zip(neighbours) {
+        row["files"] = files.join("\n").into();
+        row["neighbours"] = json!({ "callers": callers, "callees": callees }).to_string().into();
+    }
+    plan.retain(|row| !row.text("files").is_empty());
+    Ok(plan)
+}
+
 fn is_whole(stored: &[Row]) -> bool {
     !stored.is_empty() && stored.iter().all(|row| row.contains_key("neighbours"))
 }
@@ -111,22 +128,32 @@ pub fn list(study: &Path, repo: &str) -> Result<Vec<PassInfo>> {
 fn tasks(
     study: &Path,
     repo: &str,
-    harness: Harness,
+    (harness, on_fixed_tree): (Harness, bool),
     job: &Job,
     outcome: &mut Outcome,
 ) -> Result<(Subject, Vec<Row>, Vec<Task>)> {
     let study = Study::open(study).with_context(|| format!("cannot open {}", study.display()))?;
-    let subject = Subject::open(&study, &repo_row(&study, repo)?)?;
+    let row = repo_row(&study, repo)?;
+    let mut subject = Subject::open(&study, &row)?;
     let stored = study.rows("passes", &[("repo", repo)])?;
     let passes = if is_whole(&stored) { stored } else { make(&subject, job, outcome)? };
+    if on_fixed_tree {
+        subject = subject.control(control::stored_tree(&study, &row, &subject)?)?;
+    }
+    let passes = carry_over(&passes, &subject, job)?;
     let context = study.row("documents", &[("repo", repo), ("kind", "audit")])?;
-    let tasks = harness.tasks(&subject, &passes, context.as_ref().map_or("", |row| row.text("text")))?;
+    let tasks = harness.tasks(
+        &subject,
+        &passes,
+        context.as_ref().map_or("", |row| row.text("text")),
+        Audit::default().calls,
+    )?;
     Ok((subject, passes, tasks))
 }
 
 /// What a finder is told in one pass. Until the context document is written, the full harness lacks it.
 pub fn prompt(study: &Path, repo: &str, pass: u32, harness: Harness, settings: &Settings) -> Result<String> {
-    let (.., tasks) = tasks(study, repo, harness, &Job::default(), &mut Outcome::default())?;
+    let (.., tasks) = tasks(study, repo, (harness, false), &Job::default(), &mut Outcome::default())?;
     let task = tasks.iter().find(|task| task.pass == pass).with_context(|| format!("{repo} has no pass {pass}"))?;
     Ok(Prompts::load(settings.prompts_folder().as_deref())?.render(harness.prompt(), &task.values)?.whole())
 }
@@ -136,6 +163,7 @@ pub fn export(
     study: &Path,
     repo: &str,
     harness: Harness,
+    on_fixed_tree: bool,
     folder: &Path,
     settings: &Settings,
     job: &Job,
@@ -144,7 +172,7 @@ pub fn export(
         bail!("cannot write {}: it is not empty", folder.display());
     }
     let (mut outcome, prompts) = (Outcome::default(), Prompts::load(settings.prompts_folder().as_deref())?);
-    let (subject, passes, tasks) = tasks(study, repo, harness, job, &mut outcome)?;
+    let (subject, passes, tasks) = tasks(study, repo, (harness, on_fixed_tree), job, &mut outcome)?;
     let write = || -> Result<()> {
         std::fs::create_dir_all(folder.join("prompts"))?;
         probe_plan::unpack(subject.tree()?, &folder.join("tree"))?;

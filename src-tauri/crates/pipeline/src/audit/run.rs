@@ -6,17 +6,15 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use probe_formats::findings::Findings;
 use probe_model::UsageError;
 use probe_model::display::{count, counted, listed};
 use probe_store::Edit;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
-use ts_rs::TS;
 
-use super::finder::{BUILT_IN, Finder};
+use super::finder::{Finder, Found};
 use super::harness::{Harness, Task};
 use super::method::Method;
+use super::request::{Audit, Trees};
 use super::subject::Subject;
 use super::{documents, passes};
 use crate::ask::{Asked, Asker, Failure, Question, Receipt};
@@ -24,33 +22,11 @@ use crate::cells::Cells;
 use crate::runs::{self, RunName, check_name};
 use crate::stage::Stage;
 use crate::stages::describe_failures;
-use crate::{Outcome, clones};
+use crate::{Outcome, clones, control};
 
 /// For a dry run: the replies in a pass, and the tokens that tools add to its prompt.
 const LIKELY_STEPS: f64 = 6.0;
 const LIKELY_TOOL_TOKENS: u64 = 12_000;
-
-/// A configuration, and how often to run it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default, deny_unknown_fields)]
-pub struct Audit {
-    /// Where empty, it is made from the model, the finder and the harness.
-    pub config: Option<String>,
-    /// `built-in`, a vendor's program or a finder of the settings.
-    pub finder: Option<String>,
-    /// Where empty: `vanilla` for a command, and otherwise `full`.
-    pub harness: Option<Harness>,
-    pub repeats: u32,
-    /// Give the built-in agent no shell, although there is an environment.
-    pub read_only: bool,
-    pub pass_minutes: f64,
-}
-
-impl Default for Audit {
-    fn default() -> Self {
-        Self { config: None, finder: None, harness: None, repeats: 1, read_only: false, pass_minutes: 180.0 }
-    }
-}
 
 /// One repeat on one repository, with the passes whose findings it does not have yet.
 struct Unit<'a> {
@@ -69,22 +45,9 @@ pub(crate) fn audit(
     outcome: &mut Outcome,
 ) -> Result<()> {
     let asking = &stage.request.asking;
-    let time_limit = Duration::try_from_secs_f64(audit.pass_minutes * 60.0)
-        .ok()
-        .filter(|limit| !limit.is_zero() && limit.as_secs() < 1 << 24);
-    let Some(time_limit) = time_limit.filter(|_| (1..=1000).contains(&audit.repeats)) else {
-        bail!(UsageError(
-            "an audit needs from 1 to 1,000 repeats, and a time limit above 0 and below half a year".to_owned()
-        ));
-    };
     let finder = Finder::new(audit.finder.as_deref(), command, asking, stage.settings)?;
-    let is_built_in = matches!(finder, Finder::BuiltIn);
-    if !is_built_in && (audit.read_only || asking.batch_out.is_some() || !asking.batch_in.is_empty()) {
-        bail!(UsageError("only the built-in agent works without a container, or through batch files".to_owned()));
-    }
-    let harness =
-        audit.harness.unwrap_or(if matches!(finder, Finder::Command(..)) { Harness::Vanilla } else { Harness::Full });
-    let config = audit.config.clone().unwrap_or_else(|| usual_name(asking.model.as_deref(), &finder, harness));
+    let (time_limit, harness) = (audit.check(&finder, asking)?, audit.harness_of(&finder));
+    let config = audit.name(asking.model.as_deref(), &finder);
     check_name(&config, "configuration")?;
     if stage.repos.is_empty() {
         bail!("there is no repository to audit; add one with `probe add-repo`");
@@ -94,21 +57,28 @@ pub(crate) fn audit(
     let (model, effort) =
         (asker.model().map(|model| model.id.as_str()), asker.model().and_then(|model| model.effort.as_deref()));
     let name = RunName { config: &config, on_fixed_tree: false, model, effort, harness: Some(harness.name()) };
-    let method = Method { finder: &finder, prompt_hash: asker.prompts.hash(harness.prompt()) };
-    let (mut subjects, mut plans) = (Vec::new(), Vec::new());
+    let calls = (harness == Harness::Explore).then_some(audit.calls);
+    let method = Method { finder: &finder, prompt_hash: asker.prompts.hash(harness.prompt()), calls };
+    let (mut subjects, mut plans, mut controls) = (Vec::new(), Vec::new(), Vec::new());
     for repo in &stage.repos {
         let mut prepare = || -> Result<_> {
-            let subject = Subject::for_stage(stage, repo, audit.read_only, outcome)?;
+            let subject = Subject::for_stage(stage, repo, audit.read_only || calls.is_some(), outcome)?;
             method.check(&stage.writer.read(), &name, &subject, &subjects)?;
-            let plan = if harness == Harness::Vanilla {
-                Vec::new()
-            } else {
+            let plan = if harness.has_passes() {
                 passes::ensure(stage.writer, &subject, stage.job, outcome)?
+            } else {
+                Vec::new()
             };
-            Ok((subject, plan))
+            let control = (audit.tree != Trees::Buggy).then(|| -> Result<_> {
+                let fixed = control::subject(stage.writer, repo, &subject, outcome)?;
+                let plan = passes::carry_over(&plan, &fixed, stage.job)?;
+                Ok((fixed, plan))
+            });
+            Ok((control.transpose()?, subject, plan))
         };
         match prepare() {
-            Ok((subject, plan)) => {
+            Ok((control, subject, plan)) => {
+                controls.push(control);
                 subjects.push(subject);
                 plans.push(plan);
             }
@@ -133,10 +103,15 @@ pub(crate) fn audit(
             stored
         }
     };
-    let ready = subjects.iter().zip(&plans).zip(&contexts).filter_map(|((subject, plan), context)| {
-        context.as_ref().map(|context| Ok((subject, harness.tasks(subject, plan, context)?)))
-    });
-    let ready: Vec<(&Subject, Vec<Task>)> = ready.collect::<Result<_>>()?;
+    // Both trees get the snapshot's context document, so that their requests differ in the code alone.
+    let mut ready: Vec<(&Subject, Vec<Task>)> = Vec::new();
+    for (((buggy, plan), control), context) in subjects.iter().zip(&plans).zip(&controls).zip(&contexts) {
+        let Some(context) = context else { continue };
+        let sides = (audit.tree != Trees::Fixed).then_some((buggy, plan)).into_iter();
+        for (subject, plan) in sides.chain(control.as_ref().map(|(fixed, plan)| (fixed, plan))) {
+            ready.push((subject, harness.tasks(subject, plan, context, audit.calls)?));
+        }
+    }
 
     let units = stage.writer.edit(|edit| units(edit, &name, audit.repeats, &ready))?;
 
@@ -149,13 +124,18 @@ pub(crate) fn audit(
             format!("{} on {}, pass {}", unit.run_id, unit.subject.name, task.pass),
             task.values.clone(),
         );
-        let question =
-            Question { repeat: unit.repeat, setting: unit.subject.setting(), likely_output_tokens: 2500, ..question };
+        let question = Question {
+            repeat: unit.repeat,
+            seed: Some(unit.repeat),
+            setting: unit.subject.setting(),
+            likely_output_tokens: 2500,
+            ..question
+        };
         run_pass(stage, asker, &method, unit, task, question, time_limit)
     })?;
 
     // An outage says nothing of the finder, so its passes wait for the next call.
-    let holds_up = |asked: &Asked<Findings>| {
+    let holds_up = |asked: &Asked<Found>| {
         asked.is_pending()
             || asked.failure().is_some_and(|failure| !failure.is_lasting && !stage.request.accept_failures)
     };
@@ -166,10 +146,11 @@ pub(crate) fn audit(
             !results.iter().any(holds_up) && stage.writer.edit(|edit| store(edit, unit, &finder, results, outcome))?;
         unfinished.extend((!is_stored).then(|| format!("{} on {}", unit.run_id, unit.subject.name)));
     }
-    let found: Vec<&Findings> = results.iter().filter_map(Asked::answer).collect();
+    let found: Vec<_> = results.iter().filter_map(Asked::answer).map(|found| &found.findings).collect();
     let (findings, rejects) =
         found.iter().fold((0, 0), |sum, found| (sum.0 + found.rows.len(), sum.1 + found.rejects.len()));
     outcome.done.push(match work.len() {
+        0 if ready.is_empty() => format!("{config} has no pass that can run yet."),
         0 => format!("{config} has no pass left to run."),
         passes => format!(
             "{config}: finished {} of {}, with {}.",
@@ -186,12 +167,6 @@ pub(crate) fn audit(
     Ok(())
 }
 
-fn usual_name(model: Option<&str>, finder: &Finder, harness: Harness) -> String {
-    let is_usual = harness == if matches!(finder, Finder::Command(..)) { Harness::Vanilla } else { Harness::Full };
-    let parts = [model, Some(finder.name()).filter(|name| *name != BUILT_IN), (!is_usual).then(|| harness.name())];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
-}
-
 fn units<'a>(
     edit: &mut Edit,
     name: &RunName,
@@ -199,9 +174,10 @@ fn units<'a>(
     ready: &'a [(&'a Subject, Vec<Task>)],
 ) -> Result<Vec<Unit<'a>>> {
     let mut units = Vec::new();
-    for repeat in (1..=repeats).filter(|_| !ready.is_empty()) {
-        let run_id = runs::find_or_make_run(edit, name, repeat)?;
+    for repeat in 1..=repeats {
         for (subject, tasks) in ready {
+            let run_id =
+                runs::find_or_make_run(edit, &RunName { on_fixed_tree: subject.fixed.is_some(), ..*name }, repeat)?;
             let earlier = edit.rows("audits", &[("run_id", &run_id), ("repo", &subject.name)])?;
             let is_stored = |task: &&Task| {
                 earlier.iter().any(|pass| pass.count("pass") == task.pass && pass.contains_key("findings"))
@@ -243,7 +219,7 @@ fn run_pass(
     task: &Task,
     question: Question,
     time_limit: Duration,
-) -> Result<Asked<Findings>> {
+) -> Result<Asked<Found>> {
     if asker.job.is_cancelled() {
         return Ok(asker.put_off());
     }
@@ -256,7 +232,7 @@ fn run_pass(
     running["state"] = "running".into();
     stage.writer.edit(|edit| unit.note(edit, task, running))?;
     let prompt_tokens = question.values.to_string().len() as u64 * 2 / 7;
-    let asked = method.finder.find(asker, unit.subject, question, time_limit)?;
+    let asked = method.finder.find(asker, unit.subject, question, time_limit, method.calls)?;
     let (state, receipt, fault) = match &asked {
         Asked::Answered(_, receipt) => ("done", Some(receipt), None),
         Asked::Failed(failure) => {
@@ -280,7 +256,7 @@ fn store(
     edit: &mut Edit,
     unit: &Unit,
     finder: &Finder,
-    results: &[Asked<Findings>],
+    results: &[Asked<Found>],
     outcome: &mut Outcome,
 ) -> Result<bool> {
     let (subject, failed) = (unit.subject, results.iter().filter_map(Asked::failure).count());
@@ -290,7 +266,8 @@ fn store(
     }
     let mut has_new = edit.count("coverage", &chosen)? == 0;
     for (task, asked) in unit.due.iter().zip(results) {
-        let Asked::Answered(found, receipt) = asked else { continue };
+        let Asked::Answered(Found { findings: found, course }, receipt) = asked else { continue };
+        course.iter().try_for_each(|course| course.store(edit, &unit.run_id, &subject.name))?;
         let mut rows = found.rows.clone();
         for row in &mut rows {
             row.extend(

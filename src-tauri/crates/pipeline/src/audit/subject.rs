@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use probe_model::display::{counted, listed};
 use probe_model::{Job, Row};
 use probe_plan::Tree;
-use probe_repo::{History, Scope, Snapshot};
+use probe_repo::{FixedTree, History, Scope, Snapshot};
 use probe_sandbox::{Command, Container, Engine};
 use probe_store::Study;
 
@@ -19,23 +19,29 @@ pub(super) const FOLDER: &str = "/app";
 /// A container outlives its work's time limit by this much before it ends by itself.
 const GRACE: Duration = Duration::from_secs(1800);
 /// Some test suites need a repository. This one has a single commit, which says nothing of when it was made.
-const ONE_COMMIT: &str = "rm -rf .git || exit 1
+/// Its arguments are files to remove. Python would take its caches for those of a changed file of the same size and time.
+const ONE_COMMIT: &str = "rm -rf .git \"$@\" || exit 1
+    find . -name site-packages -prune -o -name __pycache__ -prune -exec rm -rf {} + 2>/dev/null
     export GIT_AUTHOR_DATE=2000-01-01T00:00:00Z GIT_COMMITTER_DATE=2000-01-01T00:00:00Z
     { git init -q && git add -A && git -c user.name=snapshot -c user.email=snapshot@example.com commit -qm Snapshot; } 2>/dev/null
     exit 0";
 
-/// One repository's snapshot, ready to be audited.
+/// One repository's snapshot or its fixed tree, ready to be audited.
 pub(crate) struct Subject {
     pub name: String,
-    commit: String,
+    pub commit: String,
     pub snapshot: Snapshot,
     pub scope: Scope,
     /// Only ever asked about the snapshot.
     pub history: History,
     pub sandbox: Option<Sandbox>,
+    pub fixed: Option<FixedTree>,
+    /// Whether its agents work elsewhere, on a copy of the tree.
+    is_outside: bool,
     tree: OnceLock<Result<Tree, String>>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Sandbox {
     pub engine: Engine,
     /// By its digest, so that a tag which has moved changes nothing.
@@ -58,13 +64,40 @@ impl Subject {
             None => Scope::new(&snapshot.suggest_source_root(name)?, &[])?,
         };
         let history = History::new(&clone, &commit, false)?;
-        Ok(Self { name: name.to_owned(), commit, snapshot, scope, history, sandbox: None, tree: OnceLock::new() })
+        Ok(Self {
+            name: name.to_owned(),
+            commit,
+            snapshot,
+            scope,
+            history,
+            sandbox: None,
+            fixed: None,
+            is_outside: false,
+            tree: OnceLock::new(),
+        })
+    }
+
+    /// The same repository, in the same environment, with its fixes applied.
+    pub fn control(&self, fixed: FixedTree) -> Result<Self> {
+        Ok(Self {
+            name: self.name.clone(),
+            commit: fixed.commit.clone(),
+            snapshot: fixed.repository.snapshot(&fixed.commit)?,
+            scope: self.scope.clone(),
+            history: History::new(&fixed.repository, &fixed.commit, false)?,
+            sandbox: self.sandbox.clone(),
+            fixed: Some(fixed),
+            is_outside: self.is_outside,
+            tree: OnceLock::new(),
+        })
     }
 
     /// With its environment, unless the work is to be `read_only`. An environment that cannot be started is
     /// an error: going on without it would change the experiment unnoticed.
     pub fn for_stage(stage: &Stage, repo: &Row, read_only: bool, outcome: &mut Outcome) -> Result<Self> {
         let mut subject = Self::open(&stage.writer.read(), repo)?;
+        subject.is_outside = stage.request.asking.workspaces.is_some();
+        let read_only = read_only || subject.is_outside;
         let environment = stage.writer.read().row("environments", &[("repo", &subject.name)])?;
         match environment.filter(|_| !read_only) {
             Some(environment) => {
@@ -107,7 +140,11 @@ impl Subject {
 
     /// As a study records it.
     pub fn tools(&self) -> &'static str {
-        if self.sandbox.is_some() { "shell" } else { "read" }
+        match self.sandbox {
+            _ if self.is_outside => "outside",
+            Some(_) => "shell",
+            None => "read",
+        }
     }
 
     pub fn tree(&self) -> Result<&Tree> {
@@ -117,10 +154,18 @@ impl Subject {
 
     /// A container with the snapshot laid over whatever the image has in its place, such as installed packages.
     pub fn container(&self, time_limit: Duration, job: &Job) -> Result<Container> {
+        self.container_with(self.tree()?, time_limit, job)
+    }
+
+    /// `tree` is this one's, with more files laid over it.
+    pub fn container_with(&self, tree: &Tree, time_limit: Duration, job: &Job) -> Result<Container> {
         let sandbox = self.sandbox.as_ref().context("it has no environment")?;
         let container = sandbox.engine.start(&sandbox.image, &sandbox.owner, time_limit + GRACE)?;
-        container.upload(FOLDER, &self.tree()?.tar)?;
-        let output = container.run(&in_tree(ONE_COMMIT, GRACE), job)?;
+        container.upload(FOLDER, &tree.tar)?;
+        let mut tidy = in_tree(ONE_COMMIT, GRACE);
+        tidy.words.push("sh".to_owned());
+        tidy.words.extend(self.fixed.iter().flat_map(FixedTree::removed).map(|path| format!("./{path}")));
+        let output = container.run(&tidy, job)?;
         match output.ending {
             probe_sandbox::Ending::Exited(0) => Ok(container),
             probe_sandbox::Ending::Cancelled => bail!("cancelled"),
@@ -129,6 +174,6 @@ impl Subject {
     }
 }
 
-pub(super) fn in_tree(script: &str, timeout: Duration) -> Command {
+pub(crate) fn in_tree(script: &str, timeout: Duration) -> Command {
     Command { folder: Some(FOLDER.to_owned()), ..Command::shell(script, timeout) }
 }

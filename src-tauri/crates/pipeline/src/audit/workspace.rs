@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::subject::{FOLDER, Subject, in_tree};
-use crate::ask::{Asker, Toolbox};
+use crate::ask::{Asker, Exportable, Toolbox};
 
 const MOST_STEPS: usize = 100;
 const LONGEST_COMMAND: Duration = Duration::from_secs(300);
@@ -150,6 +150,10 @@ impl Toolbox for Workspace<'_> {
             state.printed += result;
             state.to_repeat.push(command);
         }
+    }
+
+    fn exportable(&self) -> Option<Exportable<'_>> {
+        Some(Exportable { snapshot: &self.subject.snapshot, commit: &self.subject.commit, history: None })
     }
 
     fn most_steps(&self) -> usize {

@@ -32,7 +32,7 @@ use crate::stage::Stage;
 use crate::{Outcome, clones};
 
 /// The most of a diff that a prompt shows.
-const LONGEST_DIFF: usize = 48_000;
+pub(crate) const LONGEST_DIFF: usize = 48_000;
 
 /// Each thread has its own cache of git objects, so more would cost memory and gain little.
 const MOST_THREADS: usize = 8;
@@ -79,7 +79,7 @@ pub(crate) fn mine(stage: &Stage, rules_only: bool, redo: bool, no_links: bool, 
     let (mut due, mut imported) = (Vec::new(), Vec::new());
     for repo in &stage.repos {
         let source = stage.writer.read().row("sources", &[("repo", repo.text("repo"))])?;
-        match source {
+        match source.filter(|source| source.text("method") != "patches") {
             Some(source) => due.push((repo, source)),
             None => imported.push(repo.text("repo")),
         }

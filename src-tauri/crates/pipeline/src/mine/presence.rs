@@ -91,9 +91,14 @@ pub(super) fn check<'a>(
         History::new(&site.clone, &site.window.snapshot.id, true)?,
         Subject::if_runnable(site.stage, site.name, outcome)?,
     );
+    let snapshot = site.clone.snapshot(&site.window.snapshot.id)?;
     let at_once = if runnable.is_some() { site.stage.settings.agents_at_once } else { usize::MAX };
     let answers = asker.each_within(at_once, &site.activity("checking presence"), &candidates, |candidate| {
-        let tools = HistoryTools::new(&history, runnable.as_ref(), asker);
+        let tools = HistoryTools::new(&history, runnable.as_ref(), asker).with_checkout(
+            &snapshot,
+            &site.window.snapshot.id,
+            &site.clone,
+        );
         let (fix, commit) = (candidate.fix, candidate.fix.for_prompt());
         let text = |name: &str| commit[name].as_str().unwrap_or_default();
         let upstream = Some([fix.commit.message.as_str(), text("linked")].join("\n"));

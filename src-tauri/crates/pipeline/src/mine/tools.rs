@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use probe_agents::{Tool, ToolCall, parse_answer};
-use probe_repo::History;
+use probe_repo::{History, Repository, Snapshot};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::ask::{Asker, Toolbox};
+use crate::ask::{Asker, Exportable, Toolbox};
 use crate::audit::{Subject, Workspace};
 
 const MOST_STEPS: usize = 30;
@@ -17,11 +17,17 @@ const TIME_LIMIT: Duration = Duration::from_secs(3600);
 pub(super) struct HistoryTools<'a> {
     history: &'a History,
     workspace: Option<Workspace<'a>>,
+    /// The snapshot, its commit and the clone, for an agent that may read commit messages.
+    checkout: Option<(&'a Snapshot, &'a str, &'a Repository)>,
 }
 
 impl<'a> HistoryTools<'a> {
     pub fn new(history: &'a History, runnable: Option<&'a Subject>, asker: &'a Asker<'a>) -> Self {
-        Self { history, workspace: runnable.map(|subject| Workspace::new(subject, asker, TIME_LIMIT)) }
+        Self { history, workspace: runnable.map(|subject| Workspace::new(subject, asker, TIME_LIMIT)), checkout: None }
+    }
+
+    pub fn with_checkout(self, snapshot: &'a Snapshot, commit: &'a str, clone: &'a Repository) -> Self {
+        Self { checkout: Some((snapshot, commit, clone)), ..self }
     }
 
     pub fn printed(&self) -> String {
@@ -137,6 +143,10 @@ impl Toolbox for HistoryTools<'_> {
 
     fn is_out_of_time(&self) -> bool {
         self.workspace.as_ref().is_some_and(Workspace::is_out_of_time)
+    }
+
+    fn exportable(&self) -> Option<Exportable<'_>> {
+        self.checkout.map(|(snapshot, commit, clone)| Exportable { snapshot, commit, history: Some(clone) })
     }
 
     fn most_steps(&self) -> usize {

@@ -10,6 +10,7 @@ use ts_rs::TS;
 
 use super::{RunName, check_name, find_or_make_run, insert_findings, insert_rejects, total_cost};
 use crate::cells::{Cells, hash};
+use crate::repos::fixed_snapshot;
 use crate::stage::{open, repo_row};
 use crate::{Outcome, clones};
 
@@ -40,7 +41,11 @@ pub fn add(study: &Path, new: &NewRun) -> Result<Outcome> {
     }
     let (writer, mut outcome, name) = (open(study)?, Outcome::default(), new.file.display().to_string());
     let repo = repo_row(&writer.read(), &new.repo)?;
-    let snapshot = clones::snapshot(&repo, &mut outcome.warnings);
+    let snapshot = if new.on_fixed_tree {
+        fixed_snapshot(&writer.read(), &repo, &mut outcome)?
+    } else {
+        clones::snapshot(&repo, &mut outcome.warnings)
+    };
 
     let bytes = std::fs::read(&new.file).with_context(|| format!("cannot read {name}"))?;
     let options =
@@ -57,7 +62,7 @@ pub fn add(study: &Path, new: &NewRun) -> Result<Outcome> {
     }
     outcome.warnings.extend(warnings);
     let file_hash = hash(&json!([rows, rejects.iter().map(|reject| &reject.text).collect::<Vec<_>>()]).to_string(), 12);
-    for (row, snapshot) in rows.iter_mut().zip(snapshot.iter().filter(|_| !new.on_fixed_tree).cycle()) {
+    for (row, snapshot) in rows.iter_mut().zip(snapshot.iter().cycle()) {
         row.extend(clones::missing_snippet(snapshot, row)?.map(|code| ("code_snippet".to_owned(), code.into())));
     }
 

@@ -127,7 +127,7 @@ fn copy_runs(edit: &mut Edit, other: &Study, outcome: &mut Outcome) -> Result<()
             }
             // Passes that were begun here, and made nothing yet, give way to the finished ones.
             edit.delete("audits", &ours)?;
-            for table in ["coverage", "checkpoints", "rejects", "filters", "audits"] {
+            for table in ["coverage", "checkpoints", "stops", "rejects", "filters", "audits"] {
                 for mut row in other.rows(table, &theirs)? {
                     row["run_id"] = run_id.as_str().into();
                     edit.insert(table, row)?;
@@ -154,7 +154,7 @@ fn copy_runs(edit: &mut Edit, other: &Study, outcome: &mut Outcome) -> Result<()
         added.extend((is_extended || twin.is_none()).then_some(run_id));
     }
 
-    for table in ["matches", "candidates", "verdicts", "duplicates"] {
+    for table in ["matches", "candidates", "verdicts", "readings", "duplicates"] {
         let columns: &[&str] = if table == "duplicates" { &["finding_a", "finding_b"] } else { &["finding_id"] };
         for mut row in other.rows(table, &[])? {
             let ids: Option<Vec<&String>> = columns.iter().map(|column| finding_ids.get(row.text(column))).collect();
@@ -176,6 +176,7 @@ fn copy_runs(edit: &mut Edit, other: &Study, outcome: &mut Outcome) -> Result<()
 fn copy_preparations(edit: &mut Edit, other: &Study, outcome: &mut Outcome) -> Result<()> {
     for repo in edit.rows("repos", &[])? {
         let name = ("repo", repo.text("repo"));
+        copy_fixed_tree(edit, other, name.1)?;
         for (table, chosen, column, noun) in [
             ("passes", &[name][..], "files", "plans"),
             ("documents", &[name, ("kind", "audit")], "text", "context documents"),
@@ -194,6 +195,27 @@ fn copy_preparations(edit: &mut Edit, other: &Study, outcome: &mut Outcome) -> R
                 ));
             }
         }
+    }
+    Ok(())
+}
+
+fn copy_fixed_tree(edit: &mut Edit, other: &Study, repo: &str) -> Result<()> {
+    let chosen = [("repo", repo)];
+    let is_audited = |run: &Row| {
+        other.count("coverage", &[("run_id", run.text("run_id")), chosen[0]]).is_ok_and(|audits| audits > 0)
+    };
+    let theirs = other
+        .row("fixed_trees", &chosen)?
+        .filter(|_| other.rows("runs", &[("tree", "fixed")]).is_ok_and(|runs| runs.iter().any(is_audited)));
+    match (edit.row("fixed_trees", &chosen)?, theirs) {
+        (Some(ours), Some(theirs)) if ours["commit"] != theirs["commit"] => bail!("their fixed trees of {repo} differ"),
+        (None, Some(_)) => {
+            for table in ["fixed_trees", "repairs", "hunks"] {
+                edit.delete(table, &chosen)?;
+                other.rows(table, &chosen)?.into_iter().try_for_each(|row| edit.insert(table, row))?;
+            }
+        }
+        _ => {}
     }
     Ok(())
 }

@@ -54,7 +54,7 @@ pub fn remove(study: &Path, removal: &Removal) -> Result<Outcome> {
                 if edit.delete("findings", &chosen)? > 0 {
                     unmerge_config(edit, config, repo)?;
                 }
-                for table in ["coverage", "checkpoints", "rejects", "filters", "audits"] {
+                for table in ["coverage", "checkpoints", "stops", "rejects", "filters", "audits"] {
                     has_lost |= edit.delete(table, &chosen)? > 0;
                 }
             }

@@ -3,17 +3,30 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::{Result, bail};
-use probe_model::Row;
 use probe_model::display::{count, counted, listed};
+use probe_model::{Row, UsageError};
+use serde::Deserialize;
 use serde_json::{Value, json};
+use ts_rs::TS;
 
 use super::pairing::{Unit, filter_and_store};
 use super::{can_stand, describe_failures};
 use crate::Outcome;
 use crate::ask::Asked;
 use crate::cells::Cells;
+use crate::control::strict::{self, KnownFix};
 use crate::judge::{self, Ruling};
 use crate::stage::Stage;
+
+/// How a finding is matched to a bug that has a fix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum MatchRule {
+    /// The filter passes the pair, and the judge takes their reports for duplicates.
+    Reports,
+    /// The lines overlap a located hunk, and the judge agrees with the fix's diff.
+    Strict,
+}
 
 /// A finding's and a bug's places in their unit.
 type Places = (usize, usize);
@@ -27,7 +40,13 @@ pub(crate) fn filter_only(stage: &Stage, outcome: &mut Outcome) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn score(stage: &Stage, no_filter: bool, rescore: bool, outcome: &mut Outcome) -> Result<()> {
+pub(crate) fn score(
+    stage: &Stage,
+    no_filter: bool,
+    rescore: bool,
+    rule: Option<MatchRule>,
+    outcome: &mut Outcome,
+) -> Result<()> {
     let (asker, mut due, mut mending, mut scored) = (stage.asker()?, Vec::new(), Vec::new(), 0);
     for covered in coverage(stage, outcome)? {
         let failed = [("run_id", covered.text("run_id")), ("repo", covered.text("repo")), ("verdict", "failed")];
@@ -51,16 +70,9 @@ pub(crate) fn score(stage: &Stage, no_filter: bool, rescore: bool, outcome: &mut
     }
 
     let mut units = Unit::load_all(stage, &due)?;
-    let mut chosen: Vec<BTreeSet<Places>> = if no_filter {
-        let all =
-            |unit: &Unit| (0..unit.pairs()).map(|pair| (pair / unit.bugs.len(), pair % unit.bugs.len())).collect();
-        units.iter().map(all).collect()
-    } else {
-        warn_of_missing_snippets(&units, outcome);
-        let candidates = filter_and_store(stage, &units)?.into_iter();
-        candidates.map(|pairs| pairs.iter().map(|pair| (pair.left, pair.right)).collect()).collect()
-    };
     units.extend(Unit::load_all(stage, &mending)?);
+    let fixes = strict_fixes(stage, &units, rule, outcome)?;
+    let mut chosen = choose_pairs(stage, &units[..due.len()], &fixes, no_filter, outcome)?;
     chosen.resize(units.len(), BTreeSet::new());
     let standing: Vec<_> = units.iter().map(|unit| standing_verdicts(stage, unit)).collect::<Result<_>>()?;
     for (index, (chosen, standing)) in chosen.iter_mut().zip(&standing).enumerate() {
@@ -73,7 +85,11 @@ pub(crate) fn score(stage: &Stage, no_filter: bool, rescore: bool, outcome: &mut
     let pairs: Vec<(&Unit, Places)> =
         units.iter().zip(&chosen).flat_map(|(unit, chosen)| chosen.iter().map(move |&places| (unit, places))).collect();
     let rulings = asker.each("Judging pairs", &pairs, |&(unit, (finding, bug))| {
-        judge::rule(asker, "match", &unit.findings[finding], &unit.bugs[bug], 1)
+        let (finding, bug) = (&unit.findings[finding], &unit.bugs[bug]);
+        match fixes.get(&bug.id) {
+            Some(fix) => fix.rule(asker, finding, &bug.id),
+            None => judge::rule(asker, "match", finding, bug, 1),
+        }
     })?;
 
     let (judge, mut rest, mut unscored) = (asker.judge(), rulings.as_slice(), Vec::new());
@@ -120,6 +136,61 @@ pub(crate) fn score(stage: &Stage, no_filter: bool, rescore: bool, outcome: &mut
         outcome.left.push(format!("Not finished: {}.{hint}", listed(names)));
     }
     Ok(())
+}
+
+/// The fixes of the bugs that are matched strictly. Unless a rule is given, those are the bugs that came as patches.
+fn strict_fixes(
+    stage: &Stage,
+    units: &[Unit],
+    rule: Option<MatchRule>,
+    outcome: &mut Outcome,
+) -> Result<HashMap<String, KnownFix>> {
+    let mut fixes = HashMap::new();
+    for repo in units.iter().map(|unit| unit.repo.as_str()).collect::<BTreeSet<_>>() {
+        let are_patches = stage.writer.read().count("patches", &[("repo", repo)])? > 0;
+        match rule {
+            Some(MatchRule::Reports) if are_patches => {
+                bail!(UsageError(format!("the bugs of {repo} are patches, and have no reports to compare")))
+            }
+            Some(MatchRule::Strict) => {}
+            _ if are_patches => {}
+            _ => continue,
+        }
+        let own = strict::fixes(stage, repo, outcome)?;
+        if own.is_empty() && stage.writer.read().count("bugs", &[("repo", repo)])? > 0 {
+            bail!("no bug of {repo} has a fix, which strict matching needs");
+        }
+        fixes.extend(own);
+    }
+    Ok(fixes)
+}
+
+/// The pairs to judge in each unit.
+fn choose_pairs(
+    stage: &Stage,
+    units: &[Unit],
+    fixes: &HashMap<String, KnownFix>,
+    no_filter: bool,
+    outcome: &mut Outcome,
+) -> Result<Vec<BTreeSet<Places>>> {
+    let needs_filter =
+        |unit: &&Unit| !no_filter && (fixes.is_empty() || unit.bugs.iter().any(|bug| !fixes.contains_key(&bug.id)));
+    let filtered: Vec<Unit> = units.iter().filter(needs_filter).cloned().collect();
+    warn_of_missing_snippets(&filtered, outcome);
+    let mut candidates = if filtered.is_empty() { Vec::new() } else { filter_and_store(stage, &filtered)? }.into_iter();
+    let choose = |unit: &Unit| {
+        let passed = needs_filter(&unit).then(|| candidates.next()).flatten().unwrap_or_default();
+        let passed: HashSet<Places> = passed.iter().map(|pair| (pair.left, pair.right)).collect();
+        let on_fixed_tree =
+            stage.runs.iter().any(|run| run.text("run_id") == unit.run_id && run.text("tree") == "fixed");
+        let is_chosen = |&(finding, bug): &Places| match fixes.get(&unit.bugs[bug].id) {
+            _ if no_filter => true,
+            Some(fix) => fix.is_overlapped_by(&unit.findings[finding], on_fixed_tree),
+            None => passed.contains(&(finding, bug)),
+        };
+        (0..unit.pairs()).map(|pair| (pair / unit.bugs.len(), pair % unit.bugs.len())).filter(is_chosen).collect()
+    };
+    Ok(units.iter().map(choose).collect())
 }
 
 /// Where a repository has yet to be mined, every finding would count as unmatched.

@@ -20,7 +20,7 @@ use crate::judge::{self, Ruling};
 use crate::report::{Report, records};
 use crate::stage::Stage;
 
-/// The repeats of one configuration on one tree of one repository.
+/// On one repository: the repeats of a configuration, or all runs on the fixed tree, where what recurs across models counts.
 struct Group {
     name: String,
     repo: String,
@@ -99,13 +99,18 @@ pub(crate) fn merge(stage: &Stage, outcome: &mut Outcome) -> Result<()> {
 
 /// A configuration with one run has nothing to be merged with, and is taken only when it is named.
 fn groups(stage: &Stage) -> Result<Vec<Group>> {
-    let mut configs: IndexMap<(&str, &str), Vec<&Row>> = IndexMap::new();
-    stage.runs.iter().for_each(|run| configs.entry((run.text("config"), run.text("tree"))).or_default().push(run));
+    let mut configs: IndexMap<Option<&str>, Vec<&Row>> = IndexMap::new();
+    let all = stage.writer.read().rows("runs", &[])?;
+    for run in &all {
+        let config = (run.text("tree") != "fixed").then(|| run.text("config"));
+        configs.entry(config).or_default().push(run);
+    }
+    configs.retain(|_, runs| runs.iter().any(|run| stage.runs.contains(run)));
     configs.retain(|_, runs| runs.len() > 1 || !stage.request.configs.is_empty());
     configs.values_mut().for_each(|runs| runs.sort_by_key(|run| run.count("repeat")));
 
     let (study, mut groups) = (stage.writer.read(), Vec::new());
-    for (repo, ((config, _), runs)) in
+    for (repo, (config, runs)) in
         stage.repos.iter().flat_map(|repo| configs.iter().map(|config| (repo.text("repo"), config)))
     {
         let (mut merged, mut waiting) = (Vec::new(), Vec::new());
@@ -123,7 +128,7 @@ fn groups(stage: &Stage) -> Result<Vec<Group>> {
         let merged: Vec<_> = merged.into_iter().map(load).collect::<Result<_>>()?;
         let pair = |row: &Row| (row.text("finding_a").to_owned(), row.text("finding_b").to_owned());
         groups.push(Group {
-            name: format!("{config} on {repo}"),
+            name: format!("{} on {repo}", config.unwrap_or("the fixed tree")),
             repo: repo.to_owned(),
             findings: merged.into_iter().flat_map(|run| run.1).collect(),
             duplicates: study.rows("duplicates", &[("repo", repo)])?.iter().map(pair).collect(),

@@ -13,6 +13,7 @@ use crate::report::{Report, records};
 use crate::stage::Stage;
 
 /// One run on one repository. Excluded bugs are among its bugs, so that restoring one needs no rerun.
+#[derive(Clone)]
 pub(super) struct Unit {
     pub run_id: String,
     pub repo: String,

@@ -3,6 +3,7 @@
 mod anchors;
 mod changes;
 mod clones;
+mod fixed;
 mod generated;
 mod github;
 mod rules;

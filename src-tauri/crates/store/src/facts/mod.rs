@@ -3,16 +3,19 @@
 //! The full digest would need the prose. A checksum over just these columns costs a few
 //! milliseconds, and stops a damaged or edited file from giving numbers under its old digest.
 
+mod control;
+mod reader;
+
 use indexmap::IndexSet;
 use probe_model::About;
 use probe_model::facts::{
-    Bug, Candidate, Commit, Coverage, Facts, Fate, Filtering, Finding, Grade, Judgement, LabelId, Labels, MatchVerdict,
-    Mining, Passage, Repo, Run, SIGNALS, Vote,
+    Bug, Candidate, Commit, Coverage, Facts, Fate, Filtering, Finding, Grade, Judgement, MatchVerdict, Mining, Passage,
+    Repo, Run, SIGNALS, Vote,
 };
 use probe_model::schema::{FUNNEL_STEPS, RESULTS_PREFIX};
-use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OptionalExtension};
 
+use self::reader::{Ids, Reader};
 use crate::{Error, Result};
 
 const CHECKSUM: &str = "facts";
@@ -27,7 +30,8 @@ pub(crate) fn load(connection: &Connection) -> Result<(Facts, bool)> {
     let (facts, checksum) = read(connection)?;
     let sql = "SELECT value FROM seals WHERE name = ?";
     let stored: Option<String> = connection.query_row(sql, [CHECKSUM], |row| row.get(0)).optional()?;
-    Ok((facts, stored == Some(checksum)))
+    // The first format had only the first of its two words.
+    Ok((facts, stored.is_some_and(|stored| stored == checksum || Some(&*stored) == checksum.split(' ').next())))
 }
 
 pub(crate) fn store_checksum(connection: &Connection) -> Result<()> {
@@ -185,8 +189,10 @@ fn read(connection: &Connection) -> Result<(Facts, String)> {
         }
         Ok(Candidate { finding, bug, signals })
     })?;
+    let first = std::mem::take(&mut reader.checksum).finalize();
+    facts.control = control::read(&mut reader, [&repo_ids, &run_ids, &bug_ids, &finding_ids])?;
     (facts.bug_ids, facts.finding_ids) = (Vec::from_iter(bug_ids.ids), Vec::from_iter(finding_ids.ids));
-    Ok((facts, format!("{:08x}", reader.checksum.finalize())))
+    Ok((facts, format!("{first:08x} {:08x}", reader.checksum.finalize())))
 }
 
 fn read_mining(reader: &mut Reader, facts: &mut Facts, repo_ids: &Ids, bug_ids: &Ids) -> Result<()> {
@@ -195,6 +201,7 @@ fn read_mining(reader: &mut Reader, facts: &mut Facts, repo_ids: &Ids, bug_ids: 
         let repo = &mut facts.repos[index as usize];
         repo.mining = match cells.string()?.as_deref() {
             Some("rules") => Mining::Rules,
+            Some("patches") => Mining::Imported,
             Some(_) => Mining::Model,
             None if facts.bugs.iter().any(|bug| bug.repo == index) => Mining::Imported,
             None => Mining::Due,
@@ -223,111 +230,4 @@ fn read_mining(reader: &mut Reader, facts: &mut Facts, repo_ids: &Ids, bug_ids: 
         Ok(())
     })?;
     Ok(())
-}
-
-struct Reader<'a> {
-    connection: &'a Connection,
-    checksum: crc32fast::Hasher,
-}
-
-impl Reader<'_> {
-    fn table<T>(
-        &mut self,
-        table: &str,
-        columns: &str,
-        mut parse: impl FnMut(&mut Cells) -> Result<T>,
-    ) -> Result<Vec<T>> {
-        let mut statement = self.connection.prepare(&format!("SELECT {columns} FROM {table} ORDER BY rowid"))?;
-        let (mut rows, mut parsed, mut seen) = (statement.query([])?, Vec::new(), Vec::new());
-        while let Some(row) = rows.next()? {
-            parsed.push(parse(&mut Cells { row, next: 0, seen: &mut seen })?);
-            if seen.len() > 1 << 16 {
-                self.checksum.update(&seen);
-                seen.clear();
-            }
-        }
-        self.checksum.update(&seen);
-        Ok(parsed)
-    }
-}
-
-/// The cells of one row, taken from left to right. Each is noted for the checksum.
-struct Cells<'a> {
-    row: &'a rusqlite::Row<'a>,
-    next: usize,
-    seen: &'a mut Vec<u8>,
-}
-
-impl<'a> Cells<'a> {
-    fn take(&mut self) -> Result<ValueRef<'a>> {
-        let value = self.row.get_ref(self.next)?;
-        self.next += 1;
-        match value {
-            ValueRef::Null => {}
-            ValueRef::Integer(whole) => self.seen.extend_from_slice(&whole.to_le_bytes()),
-            ValueRef::Real(number) => self.seen.extend_from_slice(&number.to_le_bytes()),
-            ValueRef::Text(bytes) | ValueRef::Blob(bytes) => self.seen.extend_from_slice(bytes),
-        }
-        self.seen.push(0xff);
-        Ok(value)
-    }
-
-    fn text(&mut self) -> Result<&'a str> {
-        Ok(self.take()?.as_str()?)
-    }
-
-    fn string(&mut self) -> Result<Option<String>> {
-        Ok(self.take()?.as_str_or_null()?.map(str::to_owned))
-    }
-
-    fn number(&mut self) -> Result<Option<f64>> {
-        Ok(self.take()?.as_f64_or_null()?.filter(|number| number.is_finite()))
-    }
-
-    fn count(&mut self) -> Result<Option<usize>> {
-        Ok(self.take()?.as_i64_or_null()?.map(narrow).transpose()?.map(|count| count as usize))
-    }
-
-    fn key(&mut self) -> Result<u32> {
-        narrow(self.take()?.as_i64()?)
-    }
-
-    fn flag(&mut self) -> Result<bool> {
-        Ok(self.take()?.as_i64()? != 0)
-    }
-
-    fn label(&mut self, names: &mut IndexSet<String>) -> Result<Option<LabelId>> {
-        let intern = |name: &str| names.get_index_of(name).unwrap_or_else(|| names.insert_full(name.to_owned()).0);
-        Ok(self.take()?.as_str_or_null()?.map(intern).map(|index| index as LabelId))
-    }
-
-    fn labels(&mut self, names: &mut IndexSet<String>) -> Result<Labels> {
-        Ok(Labels { severity: self.label(names)?, category: self.label(names)?, trigger: self.label(names)? })
-    }
-}
-
-fn narrow(number: i64) -> Result<u32> {
-    u32::try_from(number).map_err(|_| Error::Damaged(format!("{number} is out of range")))
-}
-
-/// The ids of one table, in its order.
-struct Ids {
-    noun: &'static str,
-    ids: IndexSet<Box<str>>,
-}
-
-impl Ids {
-    fn new(noun: &'static str) -> Self {
-        Self { noun, ids: IndexSet::new() }
-    }
-
-    fn add<'a>(&mut self, id: &'a str) -> &'a str {
-        self.ids.insert(id.into());
-        id
-    }
-
-    fn find(&self, id: &str) -> Result<u32> {
-        let missing = || Error::Damaged(format!("a row refers to the missing {} {id:?}", self.noun));
-        self.ids.get_index_of(id).map(|index| index as u32).ok_or_else(missing)
-    }
 }
