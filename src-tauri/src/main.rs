@@ -5,6 +5,8 @@
 mod audit;
 mod commands;
 mod grading;
+#[cfg(target_os = "linux")]
+mod graphics;
 mod jobs;
 mod pipeline;
 
@@ -24,16 +26,24 @@ struct Arguments {
     /// Open a built-in study
     #[arg(long, value_name = "NAME", conflicts_with = "study")]
     example: Option<String>,
+    /// On Linux, draw without the graphics card, for a window that stays blank or crashes
+    #[arg(long)]
+    safe_graphics: bool,
 }
 
 fn main() -> ExitCode {
-    let Arguments { study, example } = Arguments::parse();
+    let arguments = Arguments::parse();
     if cfg!(target_os = "linux")
         && ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var_os(name).is_none_or(|value| value.is_empty()))
     {
         eprintln!("error: there is no display to open a window on; the `probe` command works without one");
         return ExitCode::FAILURE;
     }
+    #[cfg(target_os = "linux")]
+    if let Err(error) = graphics::apply_workarounds(arguments.safe_graphics) {
+        eprintln!("warning: the graphics settings could not be applied: {error}");
+    }
+    let Arguments { study, example, .. } = arguments;
     let launch =
         study.map(|path| Target::Path { path: without_scheme(path) }).or(example.map(|name| Target::Example { name }));
 

@@ -3,8 +3,8 @@
 import { rmSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
-import { Desktop } from "../window/driver.js";
 import { measure, median, probe, race, scratch } from "./measure.js";
+import { MAIN_VIEWS, timeRedraws } from "./redraws.js";
 
 const [python, reference] = process.argv.slice(2);
 const [tables, study, analyses] = [
@@ -12,40 +12,6 @@ const [tables, study, analyses] = [
   join(scratch, "study.probe"),
   join(reference, "analyses.py"),
 ];
-const MAIN_VIEWS = ["Repositories", "Bug types", "Ensembles", "Divergence"];
-
-/** Runs in the page: the milliseconds from ticking a box until the frame that shows the new figure is over. */
-function timeRedraw(index) {
-  return new Promise((resolve) => {
-    const start = performance.now();
-    const observer = new MutationObserver(() => {
-      observer.disconnect();
-      requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
-    });
-    observer.observe(document.querySelector(".drawing"), { childList: true });
-    document.querySelectorAll(".filter-menu input[type=checkbox]")[index].click();
-  });
-}
-
-/** Each view gets a new process, so that none of its filters has been computed before. */
-async function timeRedraws() {
-  const [desktop, times] = [await Desktop.start(), {}];
-  try {
-    for (const view of ["Overview", ...MAIN_VIEWS]) {
-      await desktop.launch(study);
-      await desktop.show(view);
-      await desktop.click(".filter", "Repos");
-      await desktop.click(".filter-menu .checkbox", "repo-20");
-      await desktop.click(".filter-menu button", "All but these");
-      await desktop.settled();
-      times[view] = [];
-      for (let index = 18; index > 9; index--) times[view].push(await desktop.run(timeRedraw, index));
-    }
-  } finally {
-    await desktop.stop();
-  }
-  return times;
-}
 
 const PEER_REDRAW = `
 import sys, time
@@ -90,7 +56,8 @@ try {
     [python, analyses, tables, "contamination"],
   );
 
-  const times = await timeRedraws();
+  const redraws = Object.entries(await timeRedraws(study));
+  const times = Object.fromEntries(redraws.map(([view, all]) => [view, all.map(({ total }) => total)]));
   const peer = median(
     measure(python, "-c", PEER_REDRAW, reference, tables, scratch).stdout.trim().split("\n").slice(1).map(Number),
   );

@@ -175,7 +175,10 @@ fn a_configuration_is_one_way_of_auditing_and_no_two_are_the_same() {
     assert_says(&desk.fails(1, &words("audit s.probe --model m --config B")), &["A is this very audit"]);
     desk.write("mine/audit.md", "Audit the files.\n=== request ===\n{{ files }}");
     desk.replace(SETTINGS, "retries", "prompts = '~/../mine'\nretries");
-    assert_says(&desk.fails(1, &words("audit s.probe --model m --config A --repeats 2")), &["its prompt differ now"]);
+    assert_says(
+        &desk.fails(1, &words("audit s.probe --model m --config A --repeats 2")),
+        &["its prompt or its calls differ now"],
+    );
     desk.ok(&words("audit s.probe --model m --config B"));
     assert_eq!(desk.stored("coverage").column("run_id"), ["a-r1", "b-r1"]);
 }

@@ -21,6 +21,20 @@ fn released_tables_keep_their_columns() {
 }
 
 #[test]
+fn released_commands_keep_their_flags() {
+    let desk = Desk::empty();
+    for line in std::fs::read_to_string(fixture("released-commands.txt")).unwrap().lines() {
+        let (command, flags) = line.split_once(':').unwrap();
+        let help = desk.ok(&[command, "--help"]);
+        let offered: Vec<&str> = help.split([' ', ',', '\n']).collect();
+        assert!(flags.split_whitespace().all(|flag| offered.contains(&flag)), "{line}\n{help}");
+    }
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert_says(&desk.ok(&["completions", shell]), &["add-patches", "batch-out"]);
+    }
+}
+
+#[test]
 fn a_study_of_format_1_opens_whole() {
     let desk = Desk::small().imported();
     desk.write("old.probe", std::fs::read(fixture("format-1.probe")).unwrap());

@@ -149,7 +149,7 @@ fn a_finding_that_recurs_across_configurations_can_join_the_reference_set() {
     let desk = patched(&model, &[("clamp.patch", &shifted)]);
     desk.ok(&words("audit s.probe --model m --tree fixed"));
     desk.ok(&words("audit s.probe --model m --tree fixed --harness vanilla"));
-    assert_says(&desk.fails(1, &words("table s.probe recurring")), &["not merged yet"]);
+    assert_says(&desk.run(&words("table s.probe recurring")).err, &["not merged yet"]);
     desk.ok(&words("merge s.probe --model m"));
     desk.table("recurring", &[])
         .has(json!({"location": "pkg/box.py:2"}), json!({"finding_id": "m-fixed-r1-f1", "runs": 2}));
@@ -180,7 +180,7 @@ fn mined_fixes_are_carried_back_and_a_tree_with_none_is_refused() {
     let desk = patched(&Model::new(auditor), &[("stale.patch", STALE)]);
     assert_says(&desk.fails(1, &words("audit s.probe --model m --tree both")), &["no fix applies"]);
     desk.stored("repairs").has(json!({}), json!({"applied": false, "reason": "a hunk of pkg/names.py is not in it"}));
-    assert_says(&desk.fails(1, &words("table s.probe runs")), &["no runs"]);
+    assert!(desk.table("runs", &[]).0.is_empty());
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The same table, as different programs and people save it, has to give the same records.
 
-use crate::support::{Desk, fixture};
+use crate::support::{Desk, fixture, words};
 
 const PLAIN: &str = "bug_id,repo,file,line_start,severity,description,excluded\n007,r,src/a.py,12,high,\"Naïve, größer\",false\n8,r,,,low,Two,true\n";
 
@@ -59,4 +59,79 @@ fn what_cannot_be_read_without_loss_is_named() {
         );
         crate::support::assert_says(&desk.run(&["import", "in", "-o", "s.probe"]).err, &[cause]);
     }
+}
+
+/// One CSV table whose cells hold no separator, in each form that people save it in.
+fn ordinary_forms(plain: &str) -> Vec<Vec<u8>> {
+    let (header, rows) = plain.split_once('\n').unwrap();
+    let utf16 = |spell: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{}", plain.replace(',', "\t")).encode_utf16().flat_map(spell).collect()
+    };
+    let reversed = plain.lines().map(|line| line.rsplit(',').collect::<Vec<_>>().join(",") + "\n").collect();
+    let texts = [
+        format!("\u{feff}{plain}"),
+        plain.replace('\n', "\r\n"),
+        plain.replace(',', ";").replace("0.25", "0,25"),
+        plain.replace(',', "\t"),
+        format!("{}\n{rows}", header.to_uppercase().replace('_', " ").replace(',', " , ")),
+        reversed,
+        format!("Results of March\n\n{header}\n\n{rows}{}\n\n", ",".repeat(header.matches(',').count())),
+        plain
+            .replace(",12,", ",12.0,")
+            .replace("high", "High")
+            .replace("no_match", "No Match")
+            .replace("src/", ".\\src\\"),
+    ];
+    let encoded =
+        [plain.chars().map(|letter| letter as u8).collect(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)];
+    texts.into_iter().map(String::into_bytes).chain(encoded).collect()
+}
+
+#[test]
+fn every_importer_of_tables_reads_every_ordinary_form_alike() {
+    let desk = Desk::small().imported();
+    let add = "add-run t.probe file.csv --repo org/alpha --config Z";
+    for (file, plain, command) in [
+        ("file.csv", "file,line_start,severity,description\nsrc/a.py,12,high,Naïve\nsrc/b.py,12,low,Two\n", add),
+        ("t/runs.csv", "run_id,repeat,effort,model,cost_usd\nx,12,high,Naïve,0.25\n", "import t -o t.probe --force"),
+    ] {
+        desk.write("t/bugs.csv", PLAIN);
+        let digest_of = |bytes: &[u8]| {
+            desk.write("t.probe", desk.bytes("s.probe"));
+            desk.write(file, bytes);
+            desk.ok(&words(command));
+            desk.digest("t.probe")
+        };
+        let expected = digest_of(plain.as_bytes());
+        assert_ne!(digest_of(plain.replace("12", "13").as_bytes()), expected);
+        for form in ordinary_forms(plain) {
+            assert_eq!(digest_of(&form), expected, "{command}: {}", String::from_utf8_lossy(&form));
+        }
+    }
+}
+
+#[test]
+fn labelled_pairs_are_read_alike_in_every_ordinary_form() {
+    let (desk, plain) = (Desk::small().imported(), "finding_id,bug_id,verdict\nf01,001,match\nf03,002,no_match\n");
+    crate::model_server::Model::new(crate::model_server::fair_judge).serve(&desk, "openai-chat");
+    let calibration = |bytes: &[u8]| {
+        desk.write("labels.csv", bytes);
+        desk.ok(&words("calibrate s.probe labels.csv --format json"))
+    };
+    let expected = calibration(plain.as_bytes());
+    assert_ne!(calibration(plain.replace("no_match", "match").as_bytes()), expected);
+    ordinary_forms(plain)
+        .iter()
+        .for_each(|form| assert_eq!(calibration(form), expected, "{}", String::from_utf8_lossy(form)));
+}
+
+#[test]
+fn dates_are_read_in_any_spelling_that_has_one_meaning() {
+    let with = |date: &str| format!("bug_id;repo;description;fix_time\nb;r;Wrong;{date}\n");
+    let expected = digest("bugs.csv", with("2025-03-24").as_bytes());
+    for date in ["2025/03/24", "24.03.2025", "24 March 2025", "Mar 24, 2025", "03/24/2025", "24/03/2025"] {
+        assert_eq!(digest("bugs.csv", with(date).as_bytes()), expected, "{date}");
+    }
+    let refusal = Desk::with(&[("bugs.csv", &with("03/04/2025"))]).fails(1, &words("import in -o s.probe"));
+    crate::support::assert_says(&refusal, &["fix_time", "03/04/2025", "month"]);
 }

@@ -12,7 +12,11 @@ explorer: string | null, judge: string | null,
 /**
  * With the judge. It can cost more than the audits.
  */
-merge: boolean, classifier: string | null, audits: Array<PlannedAudit>, panel: Panel | null, };
+merge: boolean, classifier: string | null, 
+/**
+ * Reads each report, and writes a script for it.
+ */
+examiner: string | null, audits: Array<PlannedAudit>, panel: Panel | null, };
 export type Asking = { model: string | null, 
 /**
  * The most that this call may spend, in USD.
@@ -21,7 +25,11 @@ budget: number | null, dry_run: boolean,
 /**
  * Ask again where the stored reply is a refusal or cannot be used.
  */
-retry_failed: boolean, batch_out: string | null, batch_in: Array<string>, };
+retry_failed: boolean, batch_out: string | null, batch_in: Array<string>, 
+/**
+ * With batch files: an agent's request goes out whole, with its files under this folder, and takes a final answer.
+ */
+workspaces: string | null, };
 export type Audit = { 
 /**
  * Where empty, it is made from the model, the finder and the harness.
@@ -34,11 +42,15 @@ finder: string | null,
 /**
  * Where empty: `vanilla` for a command, and otherwise `full`.
  */
-harness: Harness | null, repeats: number, 
+harness: Harness | null, repeats: number, tree: Trees, 
 /**
  * Give the built-in agent no shell, although there is an environment.
  */
-read_only: boolean, pass_minutes: number, };
+read_only: boolean, pass_minutes: number, 
+/**
+ * How often the `explore` harness may list, read or grep.
+ */
+calls: number, };
 export type Calibration = { scores: Array<JudgeScore>, 
 /**
  * The thresholds that keep every labelled match and pass the fewest labelled pairs.
@@ -73,7 +85,7 @@ verdicts: Array<Verdict>,
  * The filter's signals, where the pair passed it.
  */
 signals: Array<[string, number]>, };
-export type Detail = { record: RecordView, 
+export type Detail = { record: RecordView, is_on_fixed_tree: boolean, 
 /**
  * The findings judged against a bug, or the bugs judged against a finding. Matches come first.
  */
@@ -172,7 +184,22 @@ smallest: number | null,
  */
 sample: number | null, };
 export type GroupInfo = { label: string, kind: RecordKind, count: number, };
-export type Harness = "full" | "passes" | "vanilla";
+export type Harness = "full" | "passes" | "vanilla" | "explore";
+export type MatchRule = "reports" | "strict";
+export type NewPatches = { 
+/**
+ * Of patches, of one SWE-sweep task, or of many.
+ */
+folder: string, 
+/**
+ * The repository's folder or URL. A task names its own.
+ */
+location: string | null, name: string | null, 
+/**
+ * The base commit. A task names its own.
+ */
+snapshot: string | null, source_root: string | null, };
+export type Trees = "buggy" | "fixed" | "both";
 export type History = { 
 /**
  * What each step of mining did with it. The step stands as the judge.
@@ -183,9 +210,13 @@ steps: Array<Verdict>,
  */
 flags: Array<Verdict>, 
 /**
- * Each is `excluded` or `restored`.
+ * Each is `excluded`, `restored` or `added`.
  */
-exclusions: Array<Verdict>, };
+exclusions: Array<Verdict>, 
+/**
+ * What became of a bug's fix in the fixed tree, or what a judge and a script made of a finding.
+ */
+control: Array<Verdict>, };
 export type Hit = { area: Rect, tip: Tip, };
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 export type JudgeScore = { decider: string, decided: number, undecided: number, true_matches: number, false_matches: number, missed: number, precision: number | null, recall: number | null, kappa: number | null, };
@@ -393,7 +424,7 @@ engine: string | null, memory_mb: number,
  */
 processes: number, cpus: number | null, };
 export type SchemaMode = "json-schema" | "json-object" | "prompt";
-export type Selection = { "kind": "score", config: string | null, repos: Array<string>, } | { "kind": "harness", config: string, } | { "kind": "run", run_id: string, } | { "kind": "repo", repo: string, } | { "kind": "label", dimension: Dimension, label: string, } | { "kind": "distributions", a: string, b: string, } | { "kind": "ensemble", config: string, runs: number, k: number, } | { "kind": "spectrum", config: string, k: number, } | { "kind": "overlap", config: string, category: string, } | { "kind": "rediscovery", config: string, k: number, } | { "kind": "bug-pool", bin: number | null, } | { "kind": "fix-activity", repo: string | null, month: string, } | { "kind": "validity", config: string | null, matched: boolean | null, } | { "kind": "agreement", person: string, panel: string, } | { "kind": "pair", a: string, b: string, repos: Array<string>, first: string | null, } | { "kind": "unique", config: string | null, } | { "kind": "combination", configs: Array<string>, } | { "kind": "candidates", config: string, } | { "kind": "funnel", stage: string, } | { "kind": "findings", repo: string, run_ids: Array<string>, };
+export type Selection = { "kind": "score", config: string | null, repos: Array<string>, } | { "kind": "harness", config: string, } | { "kind": "run", run_id: string, } | { "kind": "repo", repo: string, } | { "kind": "label", dimension: Dimension, label: string, } | { "kind": "distributions", a: string, b: string, } | { "kind": "ensemble", config: string, runs: number, k: number, } | { "kind": "spectrum", config: string, k: number, } | { "kind": "overlap", config: string, category: string, } | { "kind": "rediscovery", config: string, k: number, } | { "kind": "bug-pool", bin: number | null, } | { "kind": "fix-activity", repo: string | null, month: string, } | { "kind": "validity", config: string | null, matched: boolean | null, } | { "kind": "agreement", person: string, panel: string, } | { "kind": "pair", a: string, b: string, repos: Array<string>, first: string | null, } | { "kind": "unique", config: string | null, } | { "kind": "combination", configs: Array<string>, } | { "kind": "candidates", config: string, } | { "kind": "funnel", stage: string, } | { "kind": "trees", model: string | null, config: string | null, } | { "kind": "believers", model: string | null, } | { "kind": "repairs", repo: string | null, } | { "kind": "readings", reading: string, execution: string | null, } | { "kind": "leads", finding_id: string | null, } | { "kind": "findings", repo: string, run_ids: Array<string>, };
 export type Settings = { 
 /**
  * A folder whose templates stand in for the built-in ones of the same names.
@@ -532,7 +563,11 @@ redo: boolean,
 /**
  * Do not ask GitHub, although the settings say how.
  */
-no_links: boolean, } | { "name": "flag" } | { "name": "plan" } | { "name": "environment", recipe: Recipe, } | { "name": "audit", audit: Audit, 
+no_links: boolean, } | { "name": "flag" } | { "name": "plan" } | { "name": "environment", recipe: Recipe, } | { "name": "control", 
+/**
+ * In place of the environment's. The tests' names go where it has `{tests}`, or else after it.
+ */
+test_command: string | null, } | { "name": "examine", read_only: boolean, } | { "name": "audit", audit: Audit, 
 /**
  * A finder's command that is not in the settings.
  */
@@ -552,7 +587,11 @@ no_filter: boolean,
 /**
  * Judge the runs that are scored already too.
  */
-rescore: boolean, } | { "name": "merge" } | { "name": "classify", 
+rescore: boolean, 
+/**
+ * Where empty, bugs that came as patches are matched strictly.
+ */
+rule: MatchRule | null, } | { "name": "merge" } | { "name": "classify", 
 /**
  * Classify the records that have a type already too.
  */

@@ -31,6 +31,8 @@ pub enum Command {
         #[arg(long)]
         force: bool,
     },
+    /// Print the script that completes commands and flags in a shell
+    Completions { shell: clap_complete::Shell },
     /// Make a study from a folder of exchange tables
     Import {
         #[arg(value_name = "DIR")]

@@ -24,6 +24,16 @@ pub fn run(command: Command) -> Result<bool> {
                     .collect::<String>(),
             )?;
         }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(
+                shell,
+                &mut <crate::arguments::Arguments as clap::CommandFactory>::command(),
+                "probe",
+                &mut script,
+            );
+            print(&String::from_utf8_lossy(&script))?;
+        }
         Command::Import { folder, output, force } => {
             tell_all("warning", &with_progress("Importing", |job| transfer::import(&folder, &output, force, job))?);
             print_study(&output)?;

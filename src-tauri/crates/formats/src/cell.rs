@@ -3,8 +3,8 @@
 use probe_model::schema::{Field, Kind, Presence};
 use serde_json::Value;
 
-use crate::date;
 use crate::problem::quoted;
+use crate::{date, limits};
 
 /// How R, pandas and SQL tools spell an empty cell.
 const EMPTY_WORDS: &[&str] = &["na", "n/a", "nan", "nat", "null", "<na>", "#n/a"];
@@ -12,6 +12,7 @@ const LARGEST_COUNT: f64 = u32::MAX as f64;
 
 /// `commas_are_decimal` holds for files whose writers may mean 1.5 by "1,5".
 pub(crate) fn parse(field: &Field, cell: Value, commas_are_decimal: bool) -> Result<Value, String> {
+    limits::check_cell(Some(field.kind), &cell)?;
     let is_typed_number = cell.is_number();
     let text = match cell {
         Value::Null => String::new(),

@@ -70,7 +70,11 @@ impl Folder {
             Contents::OnDisk(path) if path.is_dir() => {
                 Err(io::Error::other("it is a folder; write the table as one file"))
             }
-            Contents::OnDisk(path) => std::fs::read(path).map(Cow::Owned),
+            // A pipe or a device would be waited on, or read for ever.
+            Contents::OnDisk(path) if path.exists() && !path.is_file() => {
+                Err(io::Error::other("it is not an ordinary file"))
+            }
+            Contents::OnDisk(path) => crate::read_file(path).map(Cow::Owned),
             Contents::Embedded(bytes) => Ok(Cow::Borrowed(bytes)),
         }
     }

@@ -12,7 +12,7 @@ use crate::folder::{Folder, TableFile};
 use crate::problem::{Error, Place, Problems, quoted};
 use crate::read::{self, Event, FileFormat};
 use crate::rules::Rules;
-use crate::{ABOUT_FILE, DIGEST_KEY, GUARD_KEY, cell, formula_guard, header};
+use crate::{ABOUT_FILE, DIGEST_KEY, GUARD_KEY, cell, formula_guard, header, limits};
 
 const BUILT_IN_TAXONOMY: &[u8] = include_bytes!("../../../../datasets/taxonomy.csv");
 
@@ -109,6 +109,7 @@ fn read_about(folder: &Folder, problems: &mut Problems) -> About {
         }
         // Read alone, a key that is wrong can be named.
         for (key, value) in &keys {
+            limits::check_cell(None, value).map_err(|cause| format!("key {key}: {cause}"))?;
             let alone = Value::Object(Row::from_iter([(key.clone(), value.clone())]));
             serde_json::from_value::<About>(alone).map_err(|error| format!("key {key}: {error}"))?;
         }
@@ -261,6 +262,9 @@ impl Import<'_> {
                 Some(Err(cause)) => self.problems.add(file, Some(place), Some(name), cause),
                 None if cell.is_null() || cell == "" => {}
                 None => {
+                    if let Err(cause) = limits::check_cell(None, &cell) {
+                        self.problems.add(file, Some(place), Some(name), cause);
+                    }
                     if !std::mem::replace(announced, true) {
                         self.send(|sink| sink.columns(spec.name, std::slice::from_ref(name)));
                     }

@@ -11,6 +11,7 @@ mod folder;
 mod formula_guard;
 mod header;
 mod import;
+mod limits;
 mod problem;
 mod read;
 mod rules;
@@ -19,6 +20,7 @@ pub use export::{ExportFormat, Exporter};
 pub use folder::Folder;
 pub use formula_guard::guard as guard_formula;
 pub use import::{Imported, ResultSpec, import, send_built_in_taxonomy};
+pub use limits::{read_file, read_text};
 pub use problem::{Error, Problem};
 pub use read::text::decode as decode_text;
 

@@ -56,6 +56,10 @@ pub const EXAMPLE: &str = include_str!("agenda.example.toml");
 
 /// As a file has it: an audit's model stands among its other keys.
 impl Agenda {
+    pub fn read(file: &Path) -> Result<Self> {
+        Self::from_toml(&probe_formats::read_text(file)?)
+    }
+
     pub fn from_toml(text: &str) -> Result<Self> {
         let mut table: toml::Table = toml::from_str(text.trim_start_matches('\u{feff}'))?;
         for entry in table.get_mut("audits").and_then(toml::Value::as_array_mut).into_iter().flatten() {

@@ -85,7 +85,7 @@ fn read(folder: &Path) -> Result<HashMap<String, String>> {
         if !built_in().any(|known| known.0 == name) {
             bail!("{file} replaces no prompt; the prompts are {}", listed(built_in().map(|known| known.0)));
         }
-        own.insert(name.to_owned(), std::fs::read_to_string(folder.join(&file)).context(file.clone())?);
+        own.insert(name.to_owned(), probe_formats::read_text(&folder.join(&file)).context(file.clone())?);
     }
     Ok(own)
 }

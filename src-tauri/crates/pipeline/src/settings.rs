@@ -96,7 +96,7 @@ impl Settings {
     pub fn load(named: Option<&Path>) -> Result<Self> {
         let path = std::path::absolute(named.map_or_else(Self::usual_path, Path::to_owned))?;
         let read = || -> Result<Self> {
-            let text = match std::fs::read_to_string(&path) {
+            let text = match probe_formats::read_text(&path) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound && named.is_none() => String::new(),
                 text => text?,
             };

@@ -54,6 +54,8 @@ fn health(scope: &Scope, notes: &mut Notes) -> Result<Vec<BenchmarkHealth>> {
         BenchmarkHealth {
             repo: name.to_owned(),
             bugs: bugs.len(),
+            with_known_tests: Some(scope.bugs_in(repos).filter(|(_, bug)| tests(bug.repo).is_some()).count()),
+            with_known_fix: Some(fixes.iter().map(Vec::len).sum()),
             unguarded: repos.iter().any(|&repo| tests(repo).is_some()).then(unguarded),
             fix_groups: of_fixes(groups().count()),
             grouped_bugs: of_fixes(groups().map(Vec::len).sum()),

@@ -40,7 +40,7 @@ impl Session {
     /// A table that does not say how it was made is taken to be under `unstamped`'s filter and options.
     pub fn check_table(&self, path: &Path, unstamped: &Request, job: &Job) -> Result<TableCheck> {
         let check = || {
-            let text = std::fs::read_to_string(path)?;
+            let text = probe_formats::read_text(path)?;
             let text = text.trim_start_matches('\u{feff}');
             match TableFormat::from_extension(&crate::export::extension(path)) {
                 Some(TableFormat::Csv) => {

@@ -238,7 +238,7 @@ pub fn run(command: AuditCommand) -> Result<bool> {
             run_stage(task, stage, RunFlags { config, accept_failures: false })
         }
         AuditCommand::Run { study: Some(study), save: Some(file), .. } => {
-            let plan = std::fs::read_to_string(&file).map_err(Into::into).and_then(|text| Agenda::from_toml(&text));
+            let plan = Agenda::read(&file);
             agenda::save(&study, &plan.with_context(|| format!("cannot read the plan in {}", file.display()))?)?;
             Ok(print("Saved the plan. `probe run --dry-run` estimates it.\n").map(|()| true)?)
         }

@@ -29,8 +29,8 @@ pub fn benchmark(
         )
     });
     let checks = [
-        ("Bugs with no visible test as a guard", all.unguarded.map(|bugs| (bugs, all.bugs)), None, repairs.clone()),
-        ("Bugs that share a fix", all.grouped_bugs.map(|bugs| (bugs, all.bugs)), groups, repairs.clone()),
+        ("Bugs with no visible test as a guard", all.unguarded.zip(all.with_known_tests), None, repairs.clone()),
+        ("Bugs that share a fix", all.grouped_bugs.zip(all.with_known_fix), groups, repairs.clone()),
         ("Hunks off their stated lines", all.offset_hunks.zip(all.hunks), offsets, repairs),
         (
             "Neighbours that cannot be separated",
@@ -48,8 +48,8 @@ pub fn benchmark(
         let cells = vec![Cell::text(percent_text(part)).bar(0.0, part, colour), Cell::text(text)];
         rows.push(Row { is_muted: counts.is_none(), ..Row::new(label, cells, tip) });
     }
-    let whole_scale = |title: &str| Panel::plot(Axis::new(title, Unit::Percent).with_zero().spanning([1.0]));
-    RowChart { panels: vec![whole_scale("Share (%)"), Panel::column("Count")], rows }.draw(canvas);
+    let plot = |title: &str, least: f64| Panel::plot(Axis::new(title, Unit::Percent).with_zero().spanning([least]));
+    RowChart { panels: vec![plot("Share of those known (%)", 1.0), Panel::column("Count")], rows }.draw(canvas);
 
     if !shares.is_empty() {
         let (bar, of_bugs) =
@@ -79,7 +79,7 @@ pub fn benchmark(
         };
         canvas.gap();
         RowChart {
-            panels: vec![whole_scale("From repositories with fewer than 25 bugs (%)")],
+            panels: vec![plot("From repositories with fewer than 25 bugs (%)", 0.01)],
             rows: shares.iter().map(row).collect(),
         }
         .draw(canvas);

@@ -39,7 +39,7 @@ pub struct Label {
 
 /// Each pair once, in the file's order. A row with no plain label is an error: leaving it out would bias a score.
 pub fn read_labels(path: &Path) -> Result<Vec<Label>, Error> {
-    let bytes = std::fs::read(path).map_err(|error| format!("it cannot be read: {error}"));
+    let bytes = crate::read_file(path).map_err(|error| format!("it cannot be read: {error}"));
     bytes.and_then(|bytes| labels(&bytes)).map_err(|cause| Error { file: path.display().to_string(), cause })
 }
 

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::paths::Paths;
 use super::{Findings, Listing, Options, Reject};
 use crate::problem::quoted;
-use crate::{cell, header};
+use crate::{cell, header, limits};
 
 /// What other tools call the columns that the filter depends on.
 const OTHER_NAMES: &[(&str, &[&str])] = &[
@@ -88,6 +88,7 @@ pub(super) fn columns<'a>(
             return Err(format!("{name} appears twice"));
         }
         columns.push((name, field));
+        limits::check_shape(1, columns.len())?;
     }
     Ok(columns)
 }
@@ -105,7 +106,7 @@ fn typed(cells: Vec<(String, Value)>, commas_are_decimal: bool, repo: &str) -> R
                     .map_err(|cause| format!("{name}: {cause}"))?
             }
             None if cell.is_null() || cell == "" => continue,
-            None => cell,
+            None => limits::check_cell(None, &cell).map(|()| cell).map_err(|cause| format!("{name}: {cause}"))?,
         };
         row.insert(name, value);
     }

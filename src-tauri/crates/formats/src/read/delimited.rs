@@ -5,12 +5,16 @@ use serde_json::Value;
 
 use super::Event;
 use super::text::{Lines, breaks};
-use crate::header;
 use crate::problem::Place;
+use crate::{header, limits};
+
+const HEADER_WITHIN: usize = 1 << 20;
 
 pub(super) fn read(text: &str, spec: &TableSpec, emit: &mut dyn FnMut(Event)) -> Result<(), String> {
+    // A file with no line break would be split into all its cells once for each separator.
+    let start = &text[..text.floor_char_boundary(HEADER_WITHIN)];
     let header_with = |separator: u8| {
-        let top = records(text, separator, true).take(header::SEARCH_DEPTH).flatten();
+        let top = records(start, separator, true).take(header::SEARCH_DEPTH).flatten();
         let top: Vec<Vec<String>> = top.map(|record| record.iter().map(str::to_owned).collect()).collect();
         header::best_row(spec, &top).map(|(index, score)| ((score, top[index].len()), separator, index))
     };
@@ -43,6 +47,7 @@ pub(super) fn read(text: &str, spec: &TableSpec, emit: &mut dyn FnMut(Event)) ->
             record.iter().enumerate().filter(|(_, cell)| !cell.trim().is_empty()).last().map_or(0, |(at, _)| at + 1);
         if index == header_index {
             width = filled;
+            limits::check_shape(1, width)?;
             let names = record.iter().take(width).map(str::to_owned).collect();
             emit(Event::Headings { names, place: Some(place), commas_are_decimal: separator != b',' });
         } else if index < header_index || filled == 0 {

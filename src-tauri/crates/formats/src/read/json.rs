@@ -7,8 +7,8 @@ use serde_json::value::RawValue;
 
 use super::Event;
 use super::text::Lines;
-use crate::header;
 use crate::problem::Place;
+use crate::{header, limits};
 
 pub(crate) type Object<'a> = IndexMap<String, &'a RawValue>;
 
@@ -33,7 +33,11 @@ pub(super) fn read(text: &str, spec: &TableSpec, emit: &mut dyn FnMut(Event)) ->
 
     // Objects may leave out keys, so the headings are known only after a first pass.
     let objects = || items.iter().map(|item| serde_json::from_str::<Object>(item.get()));
-    let names: IndexSet<String> = objects().flatten().flat_map(IndexMap::into_keys).collect();
+    let mut names = IndexSet::new();
+    for object in objects().flatten() {
+        names.extend(object.into_keys());
+        limits::check_shape(items.len() as u64, names.len())?;
+    }
     if !names.is_empty() {
         emit(Event::Headings { names: names.iter().cloned().collect(), place: None, commas_are_decimal: true });
     }

@@ -25,7 +25,7 @@ impl FileFormat {
             "csv" | "tsv" | "tab" | "txt" => Some(Self::Delimited),
             "json" | "jsonl" | "ndjson" => Some(Self::Json),
             "parquet" => Some(Self::Parquet),
-            "xlsx" | "xlsm" | "xls" | "ods" => Some(Self::Workbook),
+            "xlsx" | "xlsm" | "xls" => Some(Self::Workbook),
             _ => None,
         }
     }

@@ -2,20 +2,18 @@ use std::io::Cursor;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use chrono::DateTime;
-use polars::prelude::{AnyValue, DataType, ParquetReader, SerReader, Series, TimeUnit};
+use polars::prelude::{AnyValue, DataFrame, DataType, ParquetReader, PolarsError, SerReader, Series, TimeUnit};
 use serde_json::Value;
 
 use super::Event;
-use crate::date;
 use crate::problem::Place;
+use crate::{date, limits};
 
 pub(super) fn read(bytes: &[u8], emit: &mut dyn FnMut(Event)) -> Result<(), String> {
     // Polars panics on some damaged files, and on column types that this build leaves out.
-    let frame = catch_unwind(AssertUnwindSafe(|| ParquetReader::new(Cursor::new(bytes)).finish()))
-        .map_err(|_| {
-            "it is damaged, or has a column of decimals or another rare type; save such columns as text".to_owned()
-        })?
-        .map_err(|error| format!("it cannot be read as Parquet: {error}"))?;
+    let frame = catch_unwind(AssertUnwindSafe(|| frame(bytes))).map_err(|_| {
+        "it is damaged, or has a column of decimals or another rare type; save such columns as text".to_owned()
+    })??;
     let columns: Vec<Series> =
         frame.columns().iter().map(|column| readable(column.as_materialized_series())).collect::<Result<_, _>>()?;
     let names = columns.iter().map(|column| column.name().to_string()).collect();
@@ -26,6 +24,19 @@ pub(super) fn read(bytes: &[u8], emit: &mut dyn FnMut(Event)) -> Result<(), Stri
         emit(Event::Row(Place::row(row), cursors.iter_mut().filter_map(Iterator::next).map(value).collect()));
     }
     Ok(())
+}
+
+fn frame(bytes: &[u8]) -> Result<DataFrame, String> {
+    let unreadable = |error: PolarsError| format!("it cannot be read as Parquet: {error}");
+    let mut reader = ParquetReader::new(Cursor::new(bytes));
+    let groups = &reader.get_metadata().map_err(unreadable)?.row_groups;
+    let rows = groups.iter().fold(0u64, |sum, group| sum.saturating_add(group.num_rows() as u64));
+    limits::check_shape(rows, groups.first().map_or(0, |group| group.n_columns()))?;
+    if groups.iter().fold(0u64, |sum, group| sum.saturating_add(group.total_byte_size() as u64)) > limits::LARGEST_FILE
+    {
+        return Err(limits::too_large());
+    }
+    reader.finish().map_err(unreadable)
 }
 
 /// The column in a type that [`value`] reads without loss.

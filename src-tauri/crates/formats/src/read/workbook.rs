@@ -1,18 +1,52 @@
 //! Spreadsheets. The table is the sheet of its name, or the one whose header fits it best.
 
-use std::io::Cursor;
+use std::io::{self, Cursor, Read};
 
-use calamine::{Data, Reader, Sheets};
+use calamine::{Data, DataRef, Reader, Sheets, Xls, Xlsx};
 use probe_model::schema::TableSpec;
 use serde_json::Value;
+use zip::ZipArchive;
 
 use super::Event;
 use crate::problem::Place;
-use crate::{date, header};
+use crate::{date, header, limits};
+
+fn unreadable(error: impl std::fmt::Display) -> String {
+    format!("it cannot be read as a workbook: {error}")
+}
+
+/// A sheet is held as a full grid, so a small file with one far cell, or with much to unpack, could take all memory.
+fn open(bytes: &[u8]) -> Result<Sheets<Cursor<&[u8]>>, String> {
+    if !bytes.starts_with(b"PK") {
+        return Xls::new(Cursor::new(bytes)).map(Sheets::Xls).map_err(unreadable);
+    }
+    let (mut archive, mut left) = (ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?, limits::LARGEST_FILE);
+    for index in 0..archive.len() {
+        let part = archive.by_index(index).map_err(unreadable)?;
+        let stated = Some(part.size()).filter(|&size| size <= left).ok_or_else(limits::too_large)?;
+        if io::copy(&mut part.take(stated + 1), &mut io::sink()).map_err(unreadable)? > stated {
+            return Err(unreadable("a part is larger than it says"));
+        }
+        left -= stated;
+    }
+    let mut book = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
+    for name in book.sheet_names() {
+        // A chart has no cells.
+        let Ok(mut cells) = book.worksheet_cells_reader(&name) else { continue };
+        let (mut rows, mut columns) = (0, 0);
+        while let Some(cell) = cells.next_cell().map_err(unreadable)? {
+            if *cell.get_value() != DataRef::Empty {
+                (rows, columns) =
+                    (rows.max(u64::from(cell.get_position().0) + 1), columns.max(cell.get_position().1 as usize + 1));
+                limits::check_shape(rows, columns).map_err(|cause| format!("the sheet {name:?}: {cause}"))?;
+            }
+        }
+    }
+    Ok(Sheets::Xlsx(book))
+}
 
 pub(super) fn read(bytes: &[u8], spec: &TableSpec, emit: &mut dyn FnMut(Event)) -> Result<(), String> {
-    let unreadable = |error: calamine::Error| format!("it cannot be read as a workbook: {error}");
-    let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
+    let mut workbook = open(bytes)?;
     let mut sheets = Vec::new();
     for name in workbook.sheet_names() {
         let range = workbook.worksheet_range(&name).map_err(unreadable)?;

@@ -1,6 +1,7 @@
 //! Reading the output of bug finders.
 
 mod forms;
+mod fuzz;
 mod labels;
 mod paths;
 mod records;

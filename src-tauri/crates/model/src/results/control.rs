@@ -105,8 +105,10 @@ result_row! {
     BenchmarkHealth {
         repo: String, Text, "Repository";
         bugs: usize, Count, "Bugs";
-        /// The bugs in repositories that are known to have no visible test.
+        /// The bugs in repositories whose number of visible tests is known, and those of them where it is 0.
+        with_known_tests: Option<usize>, Count, "Visible tests known";
         unguarded: Option<usize>, Count, "With no visible test";
+        with_known_fix: Option<usize>, Count, "Fix known";
         fix_groups: Option<usize>, Count, "Groups with one fix";
         grouped_bugs: Option<usize>, Count, "Bugs in them";
         test_groups: Option<usize>, Count, "Groups with one set of tests too";

@@ -139,8 +139,7 @@ enum Line {
 /// A line that cannot be used costs the others nothing.
 pub(crate) fn read_answers(writer: &Writer, path: &Path, settings: &Settings, outcome: &mut Outcome) -> Result<()> {
     let cannot_read = || format!("cannot read the answers in {}", path.display());
-    let bytes = std::fs::read(path).with_context(cannot_read)?;
-    let (text, _) = probe_formats::decode_text(&bytes).map_err(anyhow::Error::msg).with_context(cannot_read)?;
+    let text = probe_formats::read_text(path).with_context(cannot_read)?;
     let spending = &mut Spending::default();
     let (mut stored, mut known, mut unusable) = (0, 0, Vec::new());
     writer.edit(|edit| -> Result<()> {

@@ -80,7 +80,7 @@ fn parsed<T>(path: &Path, parse: impl FnOnce(String) -> Result<T>) -> Result<T> 
         if path.metadata()?.len() > LARGEST_FILE {
             bail!("it is larger than {} MiB", LARGEST_FILE >> 20);
         }
-        parse(probe_formats::decode_text(&std::fs::read(path)?).map_err(anyhow::Error::msg)?.0.to_string())
+        parse(probe_formats::read_text(path)?)
     };
     read().with_context(|| format!("cannot read {}", path.display()))
 }

@@ -47,7 +47,7 @@ pub fn add(study: &Path, new: &NewRun) -> Result<Outcome> {
         clones::snapshot(&repo, &mut outcome.warnings)
     };
 
-    let bytes = std::fs::read(&new.file).with_context(|| format!("cannot read {name}"))?;
+    let bytes = probe_formats::read_file(&new.file).with_context(|| format!("cannot read {name}"))?;
     let options =
         Options { repo: &new.repo, root: new.root.as_deref(), files: snapshot.as_ref().map(|tree| tree.paths()) };
     let Findings { mut rows, rejects, warnings, .. } = findings::read(&bytes, &name, &options)?;
