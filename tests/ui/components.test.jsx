@@ -90,7 +90,7 @@ test("a record's markup is shown as text, and an overruled verdict is no match",
     counterparts: [{ record: record(2, "Finding"), verdicts, signals: [] }],
     counterparts_left_out: 0,
     votes: [],
-    history: { steps: [], flags: [], exclusions: [] },
+    history: { steps: [], flags: [], exclusions: [], control: [] },
   };
   const { container } = render(<SideBySide detail={detail} />);
   expect(container.querySelector("img, b")).toBeNull();

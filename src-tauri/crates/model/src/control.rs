@@ -4,6 +4,8 @@
 pub struct Control {
     pub checkpoints: Vec<Checkpoint>,
     pub stops: Vec<Stop>,
+    /// The repositories whose fixed tree the study made.
+    pub trees: Vec<u32>,
     pub repairs: Vec<Repair>,
     pub hunks: Vec<Hunk>,
     pub readings: Vec<Reading>,

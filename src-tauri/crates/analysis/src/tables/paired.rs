@@ -71,7 +71,8 @@ pub(crate) fn by_models<'a, T: Clone>(
 /// Whether each bug is gone from its repository's fixed tree. Where the study does not say of any, all are taken to be.
 pub(crate) fn removed_bugs(scope: &Scope) -> Vec<bool> {
     let (bugs, repairs) = (&scope.facts.bugs, &scope.facts.control.repairs);
-    let known: Vec<u32> = repairs.iter().map(|repair| bugs[repair.bug as usize].repo).collect();
+    let mut known = scope.facts.control.trees.clone();
+    known.extend(repairs.iter().map(|repair| bugs[repair.bug as usize].repo));
     let is_known = mask(scope.facts.repos.len(), &known);
     let mut removed: Vec<bool> = bugs.iter().map(|bug| !is_known[bug.repo as usize]).collect();
     repairs.iter().for_each(|repair| removed[repair.bug as usize] = repair.is_applied);

@@ -61,7 +61,10 @@ pub fn add(study: &Path, new: &NewRun) -> Result<Outcome> {
         );
     }
     outcome.warnings.extend(warnings);
-    let file_hash = hash(&json!([rows, rejects.iter().map(|reject| &reject.text).collect::<Vec<_>>()]).to_string(), 12);
+    // The same findings with their columns in another order are the same file.
+    let mut content = json!([rows, rejects.iter().map(|reject| &reject.text).collect::<Vec<_>>()]);
+    content.sort_all_objects();
+    let file_hash = hash(&content.to_string(), 12);
     for (row, snapshot) in rows.iter_mut().zip(snapshot.iter().cycle()) {
         row.extend(clones::missing_snippet(snapshot, row)?.map(|code| ("code_snippet".to_owned(), code.into())));
     }

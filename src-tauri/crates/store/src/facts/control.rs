@@ -26,6 +26,7 @@ pub(super) fn read(reader: &mut Reader, [repos, runs, bugs, findings]: [&Ids; 4]
             budget: cells.count()?,
         })
     })?;
+    let trees = reader.table("fixed_trees", "repo", |cells| repos.find(cells.text()?))?;
     let repairs = reader.table("repairs", "bug_id, applied, fix_hash, tests_hash, on_buggy, on_fixed", |cells| {
         Ok(Repair {
             bug: bugs.find(cells.text()?)?,
@@ -61,7 +62,7 @@ pub(super) fn read(reader: &mut Reader, [repos, runs, bugs, findings]: [&Ids; 4]
         },
     )?;
     let confidences = confidences.into_iter().flatten().collect();
-    Ok(Control { checkpoints, stops, repairs, hunks, readings, places, confidences })
+    Ok(Control { checkpoints, stops, trees, repairs, hunks, readings, places, confidences })
 }
 
 fn passes(cells: &mut Cells) -> Result<Option<bool>> {
