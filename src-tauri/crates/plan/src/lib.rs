@@ -76,13 +76,16 @@ pub fn plan(snapshot: &Snapshot, scope: &Scope, job: &Job) -> Result<Plan, Error
     if job.is_cancelled() { Err(Error::Cancelled) } else { Ok(Plan { passes, notes: graph.notes }) }
 }
 
-/// The callers and the callees of passes that were planned on another version of these files.
+/// A pass's callers, and then its callees.
+pub type Neighbours = (Vec<Snippet>, Vec<Snippet>);
+
+/// Those of passes that were planned on another version of these files.
 pub fn neighbours(
     snapshot: &Snapshot,
     scope: &Scope,
     passes: &[Vec<String>],
     job: &Job,
-) -> Result<Vec<(Vec<Snippet>, Vec<Snippet>)>, Error> {
+) -> Result<Vec<Neighbours>, Error> {
     let graph = Graph::build(snapshot, scope, job)?;
     let around = |paths: &Vec<String>| {
         let files: Vec<usize> =

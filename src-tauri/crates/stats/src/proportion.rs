@@ -18,6 +18,12 @@ pub fn agreement(table: [[usize; 2]; 2]) -> (Option<f64>, Option<f64>) {
     (ratio(a + d, a + b + c + d), ratio(2.0 * (a * d - b * c), (a + b) * (b + d) + (a + c) * (c + d)))
 }
 
+/// The exact two-sided sign test. Ties are left out before, and with nothing else it is 1.
+pub fn sign_test(above: usize, below: usize) -> f64 {
+    let (fewer, more) = (above.min(below) as f64, above.max(below) as f64);
+    if more - fewer <= 1.0 { 1.0 } else { 2.0 * beta_reg(more, fewer + 1.0, 0.5) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -36,10 +42,4 @@ mod tests {
         assert_eq!(agreement([[9, 0], [0, 0]]), (Some(1.0), None));
         assert_eq!(agreement([[20, 5], [10, 15]]), (Some(0.7), Some(0.4)));
     }
-}
-
-/// The exact two-sided sign test. Ties are left out before, and with nothing else it is 1.
-pub fn sign_test(above: usize, below: usize) -> f64 {
-    let (fewer, more) = (above.min(below) as f64, above.max(below) as f64);
-    if more - fewer <= 1.0 { 1.0 } else { 2.0 * beta_reg(more, fewer + 1.0, 0.5) }
 }

@@ -66,7 +66,7 @@ pub(super) fn add_control(world: &mut World) -> io::Result<()> {
             let rate = world.random.random_range(0.8..1.15);
             for like in own.iter().cycle().take((own.len() as f64 * rate).round() as usize) {
                 let id = format!("{}-{repo}-{reports}", fixed(buggy));
-                let at_a_fix = world.chance(0.03).then(|| world.pick(bugs)).unwrap_or(like);
+                let at_a_fix = if world.chance(0.03) { world.pick(bugs) } else { like };
                 let place = json!({ "file": at_a_fix["file"], "line_start": at_a_fix["line_start"], "line_end": at_a_fix["line_end"] });
                 world.push(
                     "findings",

@@ -93,7 +93,8 @@ pub fn stopping(canvas: &mut Canvas, confidences: &[StatedConfidence], stops: &[
 
 fn confidence(canvas: &mut Canvas, confidences: &[StatedConfidence]) {
     let palette = canvas.palette;
-    let series: [(&str, Marker, fn(&StatedConfidence) -> Option<f64>); 3] = [
+    type Value = fn(&StatedConfidence) -> Option<f64>;
+    let series: [(&str, Marker, Value); 3] = [
         ("Confidence in a report", Marker::new(Shape::Up, palette.series(2)), |row| row.confidence),
         ("Chance that all are genuine", Marker::new(Shape::Square, palette.series(4)).hollow(), |row| row.p_genuine),
         ("Precision", Marker::new(Shape::Diamond, palette.ink), |row| row.precision),
