@@ -67,7 +67,7 @@ fn wrong_usage_exits_with_2() {
         ("figure s.probe by-repo taxonomy -o f.pdf", "need a folder"),
         ("figure s.probe by-repo -o f.pdf --venue nature", "neurips"),
         ("figure s.probe by-repo -o f.pdf --width 1in", "outside"),
-        ("example pilots -o p.probe", "paper, simulated"),
+        ("example pilots -o p.probe", "pilot, paper, simulated"),
         ("import in", "--output"),
     ] {
         assert_says(&desk.fails(2, &words.split(' ').collect::<Vec<_>>()), &[cause]);

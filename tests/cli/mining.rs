@@ -472,3 +472,17 @@ fn attaching_a_clone_fills_in_the_snippets_of_an_imported_study() {
     let home = desk.path("repo").display().to_string();
     assert!(!desk.bytes("s.probe").windows(home.len()).any(|bytes| bytes == home.as_bytes()), "the study names a path");
 }
+
+#[test]
+fn attaching_warns_of_scores_without_snippets_unless_a_copy_only_lost_them() {
+    let History { desk, commits } = history();
+    desk.write("in/bugs.csv", "bug_id,repo,file,line_start,line_end,description\nb,o/pkg,pkg/names.py,2,2,x\n");
+    desk.write("in/findings.csv", "finding_id,run_id,repo,description\nf,r,o/pkg,y\n");
+    desk.write("in/matches.csv", "finding_id,bug_id\nf,b\n");
+    let desk: Desk = desk.imported();
+    let attach = |study: &str| desk.run(&["attach", study, "repo", "--repo", "o/pkg", "--snapshot", &commits["Start"]]);
+    assert_says(&attach("s.probe").err, &["made without these snippets"]);
+    desk.ok(&words("copy s.probe -o bare.probe --without-code"));
+    let again = attach("bare.probe");
+    assert!(again.out.contains("filled in 1 snippet") && again.err.is_empty(), "{}", again.err);
+}

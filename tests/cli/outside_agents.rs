@@ -39,6 +39,9 @@ fn a_pass_goes_out_with_its_tree_and_takes_a_bare_answer() {
     );
     assert_says(&desk.ok(&words(&format!("{audit} --batch-in answers.jsonl"))), &["with 2 findings"]);
     assert_eq!(desk.stored("coverage").column("tools"), ["outside"; 2]);
+    desk.ok(&words("export s.probe -o bare --without-code"));
+    assert_says(&desk.text("bare/coverage.csv"), &["finder,tools", "built-in,outside"]);
+    assert_says(&desk.text("bare/findings.csv"), &[sides[0]["custom_id"].as_str().unwrap()]);
     let flag = "flag s.probe --model far --workspaces trees --batch-out requests.jsonl";
     assert_says(&desk.fails(2, &words(flag)), &["needs the workbench's own tools"]);
 }
@@ -58,4 +61,16 @@ fn the_presence_check_goes_out_with_a_checkout_that_can_read_the_fix() {
     assert_eq!(git("rev-parse snapshot HEAD"), format!("{0}\n{0}\n", history.commits["Start"]));
     assert_eq!(git(&format!("show -s --format=%s {}", history.commits["Fix halve"])), "Fix halve\n");
     assert_eq!(git("status --short"), "");
+}
+
+#[test]
+fn the_panels_first_model_writes_to_the_named_file() {
+    let desk = history().added().desk;
+    desk.ok(&words("mine s.probe --rules-only"));
+    desk.write("found.json", json!([finding("pkg/box.py", "clamp")]).to_string());
+    desk.ok(&words("add-run s.probe found.json --repo o/pkg --config A"));
+    let left = desk.fails(1, &words("validate s.probe --tier1 far,near --workspaces trees --batch-out requests.jsonl"));
+    assert_says(&left, &["no context document for the panel yet"]);
+    assert_eq!(requests(&desk)[0]["body"]["model"], "far");
+    assert!(!desk.path("requests-far.jsonl").exists() && desk.path("requests-near.jsonl").exists());
 }

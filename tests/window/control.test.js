@@ -52,6 +52,8 @@ test("patches are added, both trees are audited, and a finding at a fix is adopt
   await desktop.click("button", "Add to the reference set…");
   await desktop.fill("Reason", "Money needs decimals.");
   await desktop.click("dialog button", "Add it");
+  await desktop.find("dialog", "is in the reference set");
+  await desktop.click("dialog footer button", "Close");
   await desktop.show("Two trees");
   await desktop.find(".screen", "The fixes of 1 of 2 bugs apply");
 });

@@ -156,16 +156,26 @@ export class Desktop {
     return this.run((element) => element.textContent, await this.find(selector, holding));
   }
 
+  /** The page may move between the aim and the click. A click that misses is swallowed, and made again. */
   async click(selector, text) {
+    const aim = (element) => {
+      element.scrollIntoView({ block: "nearest" });
+      window.aimed?.abort();
+      [window.aimed, window.hit] = [new AbortController(), false];
+      const check = (event) => {
+        window.hit ||= element.contains(event.target);
+        if (window.hit) return;
+        event.stopPropagation();
+        event.preventDefault();
+      };
+      window.addEventListener("click", check, { capture: true, once: true, signal: window.aimed.signal });
+      const box = element.getBoundingClientRect();
+      return element.disabled ? null : [box.x + box.width / 2, box.y + box.height / 2];
+    };
     await until(async () => {
-      const element = await this.find(selector, text);
-      const [x, y] = await this.run((element) => {
-        element.scrollIntoView({ block: "nearest" });
-        const box = element.getBoundingClientRect();
-        return element.disabled ? null : [box.x + box.width / 2, box.y + box.height / 2];
-      }, element);
+      const [x, y] = await this.run(aim, await this.find(selector, text));
       await this.point(x, y, true);
-      return true;
+      return until(() => this.run(() => window.hit), "the click", 5);
     }, `a click on ${selector} with "${text}"`);
   }
 

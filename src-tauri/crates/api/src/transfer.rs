@@ -22,6 +22,12 @@ pub struct Example {
 
 pub const EXAMPLES: &[Example] = &[
     Example {
+        name: "pilot",
+        title: "Pilot study",
+        summary: "Real bugs and one model's real findings in three repositories, with a control. All model-labelled.",
+        origin: Origin::Measured,
+    },
+    Example {
         name: "paper",
         title: "The PROBE paper",
         summary: "Its published tables: ten models against 2,457 bugs in 20 repositories. No records.",
@@ -66,12 +72,10 @@ fn import_tables(folder: &Folder, mut builder: Builder, job: &Job) -> Result<Vec
 }
 
 pub fn write_example(name: &str, seed: Option<u64>, target: &Path, overwrite: bool, job: &Job) -> Result<()> {
-    match (name, seed) {
-        ("paper", None) => {
-            drop(import_tables(&Folder::embedded(probe_examples::paper_files()), create(target, overwrite)?, job)?)
-        }
-        ("paper", Some(_)) => bail!(UsageError("only the simulated study takes a seed".to_owned())),
-        ("simulated", _) => {
+    match (probe_examples::tables(name), seed) {
+        (Some(files), None) => drop(import_tables(&Folder::embedded(files), create(target, overwrite)?, job)?),
+        (Some(_), Some(_)) => bail!(UsageError("only the simulated study takes a seed".to_owned())),
+        _ if name == "simulated" => {
             let mut builder = create(target, overwrite)?;
             probe_formats::send_built_in_taxonomy(&mut builder)?;
             let about = probe_examples::simulate(seed.unwrap_or(probe_examples::DEFAULT_SEED), &mut builder)?;

@@ -169,7 +169,10 @@ impl Workspace {
         let known = EXAMPLES.iter().find(|example| example.name == name).map_or("unknown", |example| example.name);
         let path = self.examples_folder.join(format!("{known}.probe"));
         let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
-        let is_fresh = modified(&path) > std::env::current_exe().ok().as_deref().and_then(modified);
+        // A package's program keeps the time of its build, which can be before the last version wrote this file.
+        let installed =
+            |program: PathBuf| program.metadata().and_then(|file| file.created()).ok().max(modified(&program));
+        let is_fresh = modified(&path) > std::env::current_exe().ok().and_then(installed);
         if !(is_fresh && probe_store::Study::open(&path).is_ok()) {
             transfer::write_example(name, None, &path, true, job)?;
         }

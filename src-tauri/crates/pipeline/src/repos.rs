@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use probe_model::display::{count, counted};
-use probe_model::{Job, Row, UsageError};
+use probe_model::{Derivation, Job, Row, UsageError};
 use probe_repo::{Preset, Repository, Scope, Snapshot};
 use probe_store::{Edit, Study};
 use serde::{Deserialize, Serialize};
@@ -254,7 +254,9 @@ fn fill_snippets(
         format!("the file of {} is not in the snapshot, such as {first:?}", counted(strays.len(), "record"))
     }));
     let scored = edit.rows("coverage", &[("repo", repo)])?.iter().any(|covered| covered.flag("scored"));
-    if filled > 0 && scored {
+    // A copy without code lost its snippets only after it was scored.
+    let is_copy = edit.about()?.parents.iter().any(|parent| parent.change == Derivation::Redacted);
+    if filled > 0 && scored && !is_copy {
         outcome
             .warnings
             .push("the scores were made without these snippets; `probe match --rescore` makes them anew".to_owned());

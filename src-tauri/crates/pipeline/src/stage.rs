@@ -120,14 +120,16 @@ impl Session<'_> {
         let runs = choose(&writer.read(), "runs", "config", &request.configs)?;
         let others = request.task.other_models().into_iter().map(Some).chain([None]);
         let names: IndexSet<Option<&str>> = [asking.model.as_deref()].into_iter().chain(others).collect();
+        // The panel has no --model, and its first model must not leave the named file as an earlier stage wrote it.
+        let first = names.iter().copied().flatten().next();
         let hire = |name: Option<&str>| {
-            let file = asking.batch_out.as_deref().map(|file| match name.filter(|_| name != asking.model.as_deref()) {
+            let file = asking.batch_out.as_deref().map(|file| match name.filter(|_| name != first) {
                 Some(other) => beside(file, &other.replace(|letter: char| !letter.is_alphanumeric(), "_")),
                 None => file.to_owned(),
             });
             Asker::new(self, request.task.stage(), asking, name, file.as_deref())
         };
-        let askers: Vec<Asker> = names.into_iter().map(hire).collect::<Result<_>>()?;
+        let askers: Vec<Asker> = names.iter().copied().map(hire).collect::<Result<_>>()?;
         for file in &asking.batch_in {
             read_answers(writer, file, settings, &mut outcome)?;
         }

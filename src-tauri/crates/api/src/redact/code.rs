@@ -22,6 +22,11 @@ static BLOCKS: LazyLock<Regex> = LazyLock::new(|| {
 });
 static INLINE: LazyLock<Regex> = LazyLock::new(|| Regex::new("`[^`\n]+`").expect("the pattern is valid"));
 
+/// Such a line, as `return annotation` or a bare name, is also plain prose.
+fn is_a_phrase(line: &str) -> bool {
+    line.split(' ').count() <= 3 && line.chars().all(|letter| letter.is_alphanumeric() || " _.,".contains(letter))
+}
+
 #[derive(Default)]
 pub(super) struct Snippets {
     lines: HashSet<Box<[u8]>>,
@@ -31,7 +36,8 @@ pub(super) struct Snippets {
 
 impl Snippets {
     pub fn add(&mut self, snippet: &str) {
-        for line in snippet.lines().map(|line| line.trim().as_bytes()).filter(|line| line.len() >= SHORTEST_LINE) {
+        let lines = snippet.lines().map(str::trim).filter(|line| line.len() >= SHORTEST_LINE && !is_a_phrase(line));
+        for line in lines.map(str::as_bytes) {
             self.lengths.entry(line[..SHORTEST_LINE].into()).or_default().insert(line.len());
             self.lines.insert(line.into());
         }
@@ -68,7 +74,7 @@ mod tests {
     #[test]
     fn code_goes_and_prose_stays() {
         let mut snippets = Snippets::default();
-        snippets.add("  total = price * quantity\n  pass");
+        snippets.add("  total = price * quantity\n  pass\n  return annotation\n  RewriteForbiddenReturn,");
         for (prose, kept) in [
             ("So total = price * quantity is naïve; pass.", "So [code removed] is naïve; pass."),
             ("Fix:\n@@ -1 +1 @@\n context\n-old\n+new\nDone.", "Fix:\n[code removed]\nDone."),
@@ -77,6 +83,10 @@ mod tests {
             (
                 "`parse` calls `open(path, mode, encoding=None)`<pre>x</pre>",
                 "`parse` calls [code removed][code removed]",
+            ),
+            (
+                "In return annotations, RewriteForbiddenReturn, too",
+                "In return annotations, RewriteForbiddenReturn, too",
             ),
             ("Steps:\n- one\n- two", "Steps:\n- one\n- two"),
         ] {

@@ -5,6 +5,7 @@
 
 mod code;
 mod names;
+mod provenance;
 
 use std::collections::{BTreeSet, HashMap};
 use std::io;
@@ -17,6 +18,7 @@ use probe_model::display::listed;
 use probe_model::schema::{self, Kind, LEDGER, QUOTED_COLUMNS, RESULTS_PREFIX};
 use probe_model::{About, Origin, Row, Sink};
 use probe_store::{PROMPT_COLUMNS, Study};
+use provenance::Provenance;
 use serde::Deserialize;
 use serde_json::Value;
 use ts_rs::TS;
@@ -37,8 +39,6 @@ const TELLING_COLUMNS: [(&str, &str); 9] = [
     ("environments", "dockerfile"),
     ("environments", "log"),
 ];
-/// The extra columns in which mining says how it came by a bug. An imported bug's could hold anything.
-const MINING_COLUMNS: [&str; 3] = ["method", "anchored_by", "szz"];
 /// The extra columns in which a judge of the panel gives its reasons. They are redacted as any prose is.
 const PANEL_COLUMNS: [&str; 5] = ["reasoning", "rejection_reason", "realistic_scenario", "confidence", "severity"];
 
@@ -67,14 +67,15 @@ impl Redaction {
     pub(crate) fn send(&self, study: &Study, sink: &mut dyn Sink) -> Result<(About, Vec<String>)> {
         let mut about = study.about()?;
         let names = self.anonymous.then(|| Names::new(&self.names, about.credit.as_deref()));
-        let mut survey = Survey { names, snippets: self.without_code.then(Snippets::default), mined: BTreeSet::new() };
+        let mut survey =
+            Survey { names, snippets: self.without_code.then(Snippets::default), provenance: Provenance::default() };
         study.send(&mut survey)?;
         survey.push("study.json", serde_json::from_value(serde_json::to_value(&about)?)?)?;
 
         let mut redactor = Redactor {
             redaction: self,
             sink,
-            mined: survey.mined,
+            provenance: survey.provenance,
             emptied: BTreeSet::new(),
             aliases: survey.names.map(Aliases::new).transpose()?,
             snippets: survey.snippets,
@@ -112,8 +113,7 @@ impl Redaction {
 struct Survey {
     names: Option<Names>,
     snippets: Option<Snippets>,
-    /// The repositories whose bugs were mined.
-    mined: BTreeSet<String>,
+    provenance: Provenance,
 }
 
 impl Sink for Survey {
@@ -129,7 +129,7 @@ impl Sink for Survey {
             let fix = text("diff").filter(|_| matches!(table, "fixes" | "repairs")).into_iter().flat_map(diff::lines);
             fix.filter(diff::DiffLine::is_code).for_each(|line| snippets.add(&line.text));
         }
-        self.mined.extend(text("repo").filter(|_| table == "sources" && text("method").is_some()).map(str::to_owned));
+        self.provenance.survey(table, &row);
         if let Some(names) = &mut self.names {
             text("person").filter(|_| table == "exclusions").into_iter().for_each(|person| names.add(person));
             // A home folder in other people's code or writing is no author's, and its name may be a common word.
@@ -146,7 +146,7 @@ impl Sink for Survey {
 struct Redactor<'a> {
     redaction: &'a Redaction,
     sink: &'a mut dyn Sink,
-    mined: BTreeSet<String>,
+    provenance: Provenance,
     aliases: Option<Aliases>,
     snippets: Option<Snippets>,
     /// Each id or label that was rewritten, by what it became.
@@ -170,11 +170,8 @@ fn kind_of(table: &str, column: &str) -> Option<Kind> {
 
 /// Such a column is kept as numbers, so that a reviewer still sees where the prompts differed.
 fn names_prompt(table: &str, column: &str) -> bool {
-    matches!(table, "matches" | "duplicates" | "bugs") && PROMPT_COLUMNS.contains(&column.to_lowercase().as_str())
-}
-
-fn tells_of_mining(table: &str, column: &str) -> bool {
-    table == "bugs" && MINING_COLUMNS.contains(&column)
+    matches!(table, "matches" | "duplicates" | "bugs" | "findings")
+        && PROMPT_COLUMNS.contains(&column.to_lowercase().as_str())
 }
 
 impl Redactor<'_> {
@@ -197,9 +194,7 @@ impl Redactor<'_> {
 impl Sink for Redactor<'_> {
     fn columns(&mut self, table: &str, names: &[String]) -> io::Result<()> {
         let (kept, extra): (Vec<String>, Vec<String>) = names.iter().cloned().partition(|name| {
-            kind_of(table, name).is_some()
-                || names_prompt(table, name)
-                || tells_of_mining(table, name) && !self.mined.is_empty()
+            kind_of(table, name).is_some() || names_prompt(table, name) || self.provenance.has_column(table, name)
         });
         self.dropped.extend(extra.iter().map(|name| format!("{table}.{name}")));
         self.sink.columns(table, &kept)
@@ -207,10 +202,12 @@ impl Sink for Redactor<'_> {
 
     fn push(&mut self, table: &str, row: Row) -> io::Result<()> {
         let is_by_person = row.get("source").is_some_and(|source| source == "person");
-        let is_mined = row.get("repo").and_then(Value::as_str).is_some_and(|repo| self.mined.contains(repo));
+        let kind = |column: &String| {
+            kind_of(table, column).or_else(|| self.provenance.has_cell(table, column, &row).then_some(Kind::Label))
+        };
+        let kinds: Vec<Option<Kind>> = row.keys().map(kind).collect();
         let mut redacted = Row::new();
-        for (column, value) in row {
-            let kind = kind_of(table, &column).or((is_mined && tells_of_mining(table, &column)).then_some(Kind::Label));
+        for ((column, value), kind) in row.into_iter().zip(kinds) {
             let value = match (kind, value.as_str()) {
                 (None, _) if names_prompt(table, &column) => {
                     format!("prompt-{}", self.prompts.insert_full(value.to_string()).0 + 1).into()

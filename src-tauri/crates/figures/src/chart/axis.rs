@@ -130,7 +130,7 @@ impl Scale {
             let factor = if self.unit == Unit::Percent { 100.0 } else { 1.0 };
             let mut values = RangedCoordf64::from(self.low * factor..self.high * factor).key_points(most);
             values.retain(|value| {
-                (self.unit != Unit::Count || value.fract() == 0.0) && (self.can_be_negative || *value > -1e-9)
+                (self.unit != Unit::Count || (value - value.round()).abs() < 1e-9) && (self.can_be_negative || *value > -1e-9)
             });
             values.retain(|value| self.unit != Unit::Percent || *value < 100.0 + 1e-9);
             return values.into_iter().map(|value| value / factor).collect();
@@ -171,6 +171,7 @@ mod tests {
 
     #[test]
     fn ticks_are_round_and_spelled_alike() {
+        assert_eq!(labels(Axis::new("", Unit::Count).with_zero().spanning([1.0]), 500.0), ["0", "1"]);
         assert_eq!(
             labels(Axis::new("", Unit::Percent).with_zero().spanning([0.208]), 120.0),
             ["0", "5", "10", "15", "20"]

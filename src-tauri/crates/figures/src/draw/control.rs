@@ -231,7 +231,7 @@ pub fn leads(canvas: &mut Canvas, recurring: Option<&[Recurrence]>, at_fixes: Op
     }
     if let Some(reports) = at_a_fix {
         let tip = Tip::new("At a reference fix", Selection::Leads { finding_id: None })
-            .line(format!("{} overlap lines that a fix wrote", counted(reports, "report")));
+            .line(format!("{} on lines that a fix wrote", counted(reports, "report")));
         let bar = Cell::text(count(reports)).bar(0.0, rows.is_empty().then_some(reports as f64), colour);
         rows.push(Row::new("At a reference fix", vec![bar, Cell::default(), Cell::default()], tip).emphasised_if(true));
     }

@@ -86,7 +86,7 @@ pub(super) fn ensure(
             ));
         }
         outcome.left.extend(describe_failures(&failure, "context document"));
-        outcome.left.push(format!("{} has no context document yet.", subject.name));
+        outcome.left.push(format!("{} has no context document for the {} yet.", subject.name, kind.name));
         None
     };
     Ok(subjects.iter().zip(written).map(document).collect())
