@@ -21,6 +21,7 @@ mod mining;
 mod model_server;
 mod outside_agents;
 mod paper;
+mod pilot;
 mod reference_set;
 mod reviewers;
 mod round_trip;

@@ -33,6 +33,16 @@ test("the paper's study opens from the start screen, and says what needs records
   expect(await desktop.text(".missing")).toContain("This needs records");
 });
 
+test("the pilot opens from the start screen, and a cell leads to real bugs", async () => {
+  await desktop.launch();
+  await desktop.click(".card", "Pilot study");
+  await desktop.show("Repositories");
+  await desktop.pointAtLabel("75.0", { press: true });
+  await desktop.find("[role=option]", "is_host_name");
+  await desktop.show("Two trees");
+  expect(await desktop.text(".screen")).toContain("The fixes of 44 of 52 bugs apply");
+});
+
 test("every view shows a figure or what it lacks, with its table and its method", async () => {
   await open("Overview");
   const views = (await desktop.texts("nav button")).filter(

@@ -130,7 +130,8 @@ impl Scale {
             let factor = if self.unit == Unit::Percent { 100.0 } else { 1.0 };
             let mut values = RangedCoordf64::from(self.low * factor..self.high * factor).key_points(most);
             values.retain(|value| {
-                (self.unit != Unit::Count || (value - value.round()).abs() < 1e-9) && (self.can_be_negative || *value > -1e-9)
+                (self.unit != Unit::Count || (value - value.round()).abs() < 1e-9)
+                    && (self.can_be_negative || *value > -1e-9)
             });
             values.retain(|value| self.unit != Unit::Percent || *value < 100.0 + 1e-9);
             return values.into_iter().map(|value| value / factor).collect();
