@@ -16,6 +16,8 @@ fn the_pilot_verifies_and_gives_the_datasheets_figures() {
     desk.table("validity", &[]).has(json!({"config": "claude"}), json!({"confirmed": 11, "abstained": 1}));
     let pair = json!({"buggy": 347.0 / 3.0, "fixed": 114, "recall_on_fixed": 4.0 / 44.0});
     desk.table("paired", &[]).has(json!({"model": "all"}), pair);
+    let left_out = "Left out of the fit, with under 25 bugs of known fix position: msgpack";
+    assert_says(&desk.run(&["table", "s.probe", "extrapolation"]).err, &[left_out]);
     assert_says(&desk.fails(2, &["example", "pilot", "--seed", "1", "-o", "p.probe"]), &["takes a seed"]);
 }
 

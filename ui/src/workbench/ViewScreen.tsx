@@ -117,7 +117,7 @@ export function ViewScreen(props: Props): ReactElement {
         />
       </Tabs.Content>
       <Tabs.Content value="method" className="pane method">
-        {view.in_paper && <p className="muted">In the PROBE paper: {view.in_paper}.</p>}
+        {view.in_paper && <p className="muted">In the papers: {view.in_paper}.</p>}
         <ul>
           {view.method.map((paragraph) => (
             <li key={paragraph}>

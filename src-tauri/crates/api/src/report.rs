@@ -86,8 +86,7 @@ impl Report<'_> {
         }
         let mut html = format!("<section id=\"{}\">\n{}", view.name, element("h2", "", view.title));
         html.extend(
-            (!view.in_paper.is_empty())
-                .then(|| element("p", "muted", &format!("In the PROBE paper: {}.", view.in_paper))),
+            (!view.in_paper.is_empty()).then(|| element("p", "muted", &format!("In the papers: {}.", view.in_paper))),
         );
         let mut said = Vec::new();
         let mut once = |class: &str, text: String| {

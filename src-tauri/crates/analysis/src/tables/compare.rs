@@ -33,7 +33,7 @@ fn note_first_runs(configs: &[&Config], notes: &mut Notes) {
     let repeated: Vec<&str> = configs.iter().filter(|config| config.runs.len() > 1).map(|config| config.name).collect();
     if !repeated.is_empty() {
         notes.push(format!(
-            "Only the first run counts here of {}; the leaderboard gives the mean over runs.",
+            "Only the first run of {} counts here; the leaderboard gives the mean over runs.",
             listed(repeated)
         ));
     }

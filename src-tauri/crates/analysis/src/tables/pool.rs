@@ -88,7 +88,10 @@ impl Pool {
 
         let mut notes = Notes::new();
         if !left_out.is_empty() {
-            notes.push(format!("Left out, with under {FEWEST_BUGS} bugs of known fix position: {}.", listed(left_out)));
+            notes.push(format!(
+                "Left out of the fit, with under {FEWEST_BUGS} bugs of known fix position: {}.",
+                listed(left_out)
+            ));
         }
         notes.extend((unplaced > 0).then(|| format!("Left out, with no fix position: {}.", counted(unplaced, "bug"))));
         Ok(Self { windows, months, bugs, full, first_half: FAMILIES.map(|family| fit(family, &halves)).into(), notes })

@@ -157,7 +157,7 @@ fn rediscovery(scope: &Scope, notes: &mut Notes) -> Result<Vec<Rediscovered>> {
         let (held_out, earlier) = repeated.runs.split_last().expect("a repeated configuration has runs");
         let others = other_models(scope, &repeated);
         if others.is_empty() {
-            notes.push(format!("No model but {}'s is scored on every repository in view.", repeated.config));
+            notes.push(format!("No model but that of {} is scored on every repository in view.", repeated.config));
         }
         let (own, by_others, by_held_out) =
             (scope.times_found(earlier), scope.times_found(&others), scope.found_by(*held_out));

@@ -151,6 +151,10 @@ fn extrapolation(scope: &Scope, notes: &mut Notes) -> Result<Vec<Extrapolation>>
             "Import the repositories with window_months, which probe add-repo measures for those that it adds.",
         )
     })?;
+    // The ceiling rests on the repositories that the fit could use, which its notes name.
+    if !scope.is_published() {
+        super::pool::Pool::get(scope, notes)?;
+    }
     let converged = Some(pool.iter().all(|fit| fit.converged != Some(false)));
     if converged == Some(false) {
         notes.push("The extrapolation includes a fit of the bug pool that has not converged.".to_owned());

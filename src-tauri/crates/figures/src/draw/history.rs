@@ -143,7 +143,7 @@ pub fn contamination(canvas: &mut Canvas, tests: &[RankTest]) -> String {
         tests.iter().filter(|test| is_telling(test)).count(),
     );
     format!(
-        "A preference for earlier or later fixes shows in {significant} of {} (Holm's p < {SIGNIFICANCE}); the knowledge cut-off lies inside the window for {telling}.",
+        "A preference for earlier or later fixes shows in {significant} of {} (Holm's p < {SIGNIFICANCE}); the knowledge cut-off is known to lie inside the window for {telling}.",
         counted(tests.len(), "run")
     )
 }
