@@ -37,8 +37,8 @@ test("the pilot opens from the start screen, and a cell leads to real bugs", asy
   await desktop.launch();
   await desktop.click(".card", "Pilot study");
   await desktop.show("Repositories");
-  await desktop.pointAtLabel("75.0", { press: true });
-  await desktop.find("[role=option]", "is_host_name");
+  await desktop.pointAtLabel("47.8", { press: true });
+  await desktop.find("[role=option]", "list.index compares elements");
   await desktop.show("Two trees");
   expect(await desktop.text(".screen")).toContain("The fixes of 44 of 52 bugs apply");
 });
