@@ -101,5 +101,6 @@ need_peer_python() {
     need_reference_python "$1"
     "$python" -c 'import huggingface_hub, onnxruntime, pydriller, tokenizers' 2>/dev/null && return
     say "Installing ONNX Runtime, Tokenizers and PyDriller into $cache/venv"
-    "$python" -m pip install --quiet huggingface_hub onnxruntime pydriller tokenizers
+    # The reference filter calls methods that later releases of Tokenizers lack.
+    "$python" -m pip install --quiet huggingface_hub onnxruntime pydriller 'tokenizers==0.22.*'
 }

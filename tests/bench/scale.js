@@ -32,11 +32,17 @@ function timeTasks(tables) {
     rmSync(out, { recursive: true });
   }
   times["`verify`"] = measure(probe, "verify", study);
-  for (const view of VIEWS) times[view] = measure(probe, "figure", study, view, "-o", join(scratch, "view.svg"));
+  for (const view of VIEWS) {
+    try {
+      times[view] = measure(probe, "figure", study, view, "-o", join(scratch, "view.svg"));
+    } catch (error) {
+      if (!error.message.includes("has nothing to show")) throw error;
+      console.log(`${view} has nothing to show on these tables`);
+    }
+  }
   return times;
 }
 
-/** All that the simulated tables have the data for. */
 const VIEWS = `overview by-repo taxonomy divergence ensemble separability like-for-like correlations compare unique
   combinations budget reruns overlap rediscovery discovery growth triggers validity extrapolation paired beliefs benchmark
   funnel repos bug-pool contamination`.split(/\s+/);
